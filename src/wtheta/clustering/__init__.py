@@ -1,0 +1,1 @@
+"""Pair counts, the Landy–Szalay estimator and its jackknife."""

@@ -1,0 +1,119 @@
+"""Landy–Szalay and the jackknife, from either engine's counts by patch."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from wtheta.clustering.bins import Bins
+from wtheta.errors import InputError
+from wtheta.sky.patches import Patches
+from wtheta.sky.sample import Sample
+
+Jackknife = Literal["match", "delete_one"]
+
+ACCURACY = 0.1
+"""The default bound on numerical error, as a share of each bin's jackknife error."""
+
+
+@dataclass(frozen=True)
+class PatchCounts:
+    """Weighted pairs by patch and bin. An autocorrelation counts each pair in both orders."""
+
+    ends: np.ndarray
+    """A pair gives half its weight to the patch of each of its two ends."""
+    within: np.ndarray
+    """Pairs with both ends in the patch."""
+
+    @classmethod
+    def from_matrix(cls, counts: np.ndarray) -> Self:
+        """From counts of shape (patch of the first end, patch of the second, bins)."""
+        return cls((counts.sum(0) + counts.sum(1)) / 2, np.einsum("ppb->pb", counts).copy())
+
+    @classmethod
+    def possible(cls, first: np.ndarray, second: np.ndarray, own: np.ndarray | float = 0) -> Self:
+        """Pairs at any separation, from weights summed by patch, less the self-pairs `own`."""
+        ends = (first * second.sum() + second * first.sum()) / 2 - own
+        return cls(ends[:, None], (first * second - own)[:, None])
+
+    @property
+    def total(self) -> np.ndarray:
+        return self.ends.sum(axis=0)
+
+    def resampled(self, jackknife: Jackknife) -> np.ndarray:
+        """The total without each patch in turn.
+
+        Plain `delete_one` drops every pair that touches the patch, which overstates the variance
+        from pairs between patches. `match` drops only the share of those that gives the right
+        variance (Mohammad & Percival 2022).
+        """
+        n = len(self.ends)
+        share = n / (2 + np.sqrt(2) * (n - 1)) if jackknife == "match" else 1
+        return self.total - self.within - share * 2 * (self.ends - self.within)
+
+
+@dataclass(frozen=True)
+class Term:
+    """One of DD, DR, RD and RR: pairs in the bins, and the possible pairs that normalise them."""
+
+    pairs: PatchCounts
+    possible: PatchCounts
+
+
+def possible_pairs(first: Sample, second: Sample, patches: Patches) -> PatchCounts:
+    """The normalisation of pair counts between points: (Σw)² − Σw² for an autocorrelation."""
+    patch = patches.of(first.points)
+    return PatchCounts.possible(
+        np.bincount(patch, first.weights, patches.count),
+        np.bincount(patches.of(second.points), second.weights, patches.count),
+        np.bincount(patch, first.self_pairs(second), patches.count),
+    )
+
+
+def landy_szalay(dd: np.ndarray, dr: np.ndarray, rd: np.ndarray, rr: np.ndarray) -> np.ndarray:
+    """w(θ) from normalised pair counts (J21 Eq. 5.1, V20 Eq. 9)."""
+    return (dd - dr - rd + rr) / rr
+
+
+def jackknife_covariance(samples: np.ndarray) -> np.ndarray:
+    """The covariance from resamplings of shape (patches, entries) (J21 Eq. 6.1, V20 Eq. 12)."""
+    offsets = samples - samples.mean(axis=0)
+    return offsets.T @ offsets * (1 - 1 / len(samples))
+
+
+def is_singular(entries: int, resamplings: int) -> bool:
+    """Whether a covariance has more entries than its patches, or mocks, can support."""
+    return entries >= resamplings
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """w(θ) with its jackknife resamplings, of shape (patches, bins)."""
+
+    bins: Bins
+    w: np.ndarray
+    resamplings: np.ndarray
+
+    @classmethod
+    def from_terms(cls, bins: Bins, terms: list[Term], jackknife: Jackknife) -> Self:
+        """From DD, DR, RD and RR, in that order."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            w = landy_szalay(*(t.pairs.total / t.possible.total for t in terms))
+            resamplings = landy_szalay(
+                *(t.pairs.resampled(jackknife) / t.possible.resampled(jackknife) for t in terms)
+            )
+        undefined = ~np.isfinite(resamplings).all(axis=0)
+        if undefined.any():
+            raise InputError(
+                f"Too few pairs fall in the bin at {bins.centres[undefined][0]:.3g}′ for a "
+                "jackknife. Narrow the range of angles, or use a larger sample or more randoms."
+            )
+        return cls(bins, w, resamplings)
+
+    @property
+    def covariance(self) -> np.ndarray:
+        return jackknife_covariance(self.resamplings)
+
+    @property
+    def error(self) -> np.ndarray:
+        return np.sqrt(np.diag(self.covariance))

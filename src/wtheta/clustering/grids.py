@@ -1,0 +1,192 @@
+"""Pair counts between galaxies and selections at one resolution, by FFTs over tiles."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import fft
+
+from wtheta.clustering import kernels
+from wtheta.clustering.tiles import Tile, Window, deposit, make_tiles, make_window
+from wtheta.sky.maps import Footprint, Selection
+from wtheta.sky.patches import Patches
+from wtheta.sky.pixels import ARCMIN, FINEST, centres, children, parents, pixel_size, ranges
+from wtheta.sky.sample import Sample
+
+Field = Sample | Selection | None
+"""Galaxies, or Footprint × Selection in place of random points; `None` is the bare footprint."""
+
+OVERSAMPLING = 1.6
+"""Grid step over pixel size. Below this, the pixel lattice beats against the grid."""
+
+MAX_TILE_SIDE = 9 * 60
+MAX_TILE_STEPS = 1000
+
+
+def cell_size(nside: int) -> float:
+    """The grid step, in arcmin, that goes with a footprint sampled at `nside`."""
+    return OVERSAMPLING * pixel_size(nside)
+
+
+class Product(NamedTuple):
+    """Pairs to count, with their first end in `first`."""
+
+    first: Field
+    second: Field
+    within: bool = False
+    """Count only the pairs that have both ends in one patch."""
+    curvature: bool = False
+    """Count only what the sphere adds to the count on flattened tiles."""
+
+
+@dataclass(frozen=True)
+class GridCounts:
+    """Counts for fields that are each scaled to a sum of one."""
+
+    pairs: dict[Product, np.ndarray]
+    """By the patch of the first end, and by bin. Self-pairs are removed."""
+    roughness: dict[Field, float]
+    """Power at the grid's resolution limit, in units in which unclustered points have Σw²."""
+    blur: np.ndarray
+    """For each bin edge, the width in arcmin of the zone in which pairs are misplaced."""
+
+
+class _Source(NamedTuple):
+    """Positions that several fields may share, with the rows that each patch cell holds."""
+
+    bounds: np.ndarray
+    weights: dict[Field, np.ndarray]
+    xyz: np.ndarray | None = None
+    lattice: Footprint | None = None
+
+
+class Grids:
+    """The tiles and kernels for one range of angles, with the footprint sampled at `nside`."""
+
+    def __init__(self, footprint: Footprint, patches: Patches, edges: np.ndarray, nside: int):
+        self.footprint, self.patches, self.edges, self.nside = footprint, patches, edges, nside
+        self.cell = cell_size(nside)
+        self.tiles = make_tiles(patches, min(MAX_TILE_SIDE, MAX_TILE_STEPS * self.cell))
+        self.height = max(tile.height for tile in self.tiles)
+        self.lags = kernels.reach(edges[-1], self.cell, self.height)
+        xyz = patches.xyz
+        self.windows = [make_window(t, patches, xyz, self.cell, self.lags) for t in self.tiles]
+        self.kernel = kernels.annuli(edges, self.cell, 0, self.lags)
+        self.node = self.height * np.sqrt(3) / 2
+        self.bends = [
+            kernels.annuli(edges, self.cell, y, self.lags) - self.kernel
+            for y in (-self.node, self.node)
+        ]
+
+    def count(self, products: Iterable[Product], *, threads: int = 1) -> GridCounts:
+        """Count all products in one pass, so that they share deposits and transforms."""
+        products = list(dict.fromkeys(products))
+        sources = self._sources(list(dict.fromkeys(f for p in products for f in p[:2])))
+        pairs = {p: np.zeros((self.patches.count, len(self.edges) - 1)) for p in products}
+        roughness: dict[Field, float] = defaultdict(float)
+        with ThreadPoolExecutor(threads) as pool:
+            results = pool.map(lambda w: self._count_window(w, sources, products), self.windows)
+            for tile, (counts, powers) in zip(self.tiles, results, strict=True):
+                for product, count in zip(products, counts, strict=True):
+                    pairs[product][tile.patch] += count
+                for field, power in powers.items():
+                    roughness[field] += power
+        self._remove_self_pairs(pairs)
+        return GridCounts(pairs, roughness, self._blur())
+
+    def _blur(self) -> np.ndarray:
+        """A sixth of a step from the deposit, and the mean shear of a flattened tile."""
+        shear = self.height * (self.height + self.edges * ARCMIN) / 10
+        return self.cell / 6 + shear * self.edges
+
+    def _sources(self, fields: Sequence[Field]) -> list[_Source]:
+        sources = [
+            _Source(self._bounds(f.points, FINEST), {f: f.weights / f.weights.sum()}, xyz=f.xyz)
+            for f in fields
+            if isinstance(f, Sample)
+        ]
+        selections = [f for f in fields if not isinstance(f, Sample)]
+        if selections:
+            detail = max(m.nside for m in (self.footprint, self.patches, *selections) if m)
+            lattice = self.footprint.resampled(min(self.nside, detail))
+            weights: dict[Field, np.ndarray] = {}
+            for selection in selections:
+                expected = self.footprint.expected(selection, lattice.nside)
+                weights[selection] = (expected / expected.sum(dtype=float)).astype(np.float32)
+            bounds = self._bounds(lattice.pixels, lattice.nside)
+            sources.append(_Source(bounds, weights, lattice=lattice))
+        return sources
+
+    def _bounds(self, pixels: np.ndarray, nside: int) -> np.ndarray:
+        size = (nside // self.patches.nside) ** 2
+        return np.searchsorted(pixels, np.add.outer([0, 1], self.patches.pixels) * size)
+
+    def _deposit(self, window: Window, source: _Source) -> dict[Field, np.ndarray]:
+        """For each field, grids of the tile, of its patch, and of everything."""
+        grids = {field: np.zeros((3, *window.shape), np.float32) for field in source.weights}
+        for layer, cells in enumerate(window.layers):
+            rows = ranges(*source.bounds[:, cells])
+            if source.lattice is not None:
+                pixels = children(source.lattice.pixels[rows], source.lattice.nside, self.nside)
+                places = window.locate(centres(self.nside, pixels))
+            else:
+                places = window.locate(np.take(source.xyz, rows, axis=0))
+            for field, grid in grids.items():
+                if layer:
+                    grid[layer] = grid[layer - 1]
+                deposit(grid[layer], places, source.weights[field].take(rows))
+        return grids
+
+    def _count_window(
+        self, window: Window, sources: list[_Source], products: list[Product]
+    ) -> tuple[list[np.ndarray], dict[Field, float]]:
+        grids = {f: g for source in sources for f, g in self._deposit(window, source).items()}
+        spectra: dict[tuple[Field, int], np.ndarray] = {}
+
+        def spectrum(field: Field, layer: int) -> np.ndarray:
+            if layer == 1 and not len(window.layers[1]):
+                layer = 0
+            if (field, layer) not in spectra:
+                spectra[field, layer] = fft.rfft2(grids[field][layer])
+            return spectra[field, layer]
+
+        counts = []
+        for first, second, within, curvature in products:
+            partners = spectrum(second, 1 if within else 2)
+            if curvature:
+                counts.append(self._curvature(window, grids[first][0], partners))
+            else:
+                counts.append(self.kernel @ self._correlate(window, spectrum(first, 0), partners))
+        return counts, {f: _roughness(s) for (f, layer), s in spectra.items() if layer == 0}
+
+    def _curvature(self, window: Window, tile: np.ndarray, partners: np.ndarray) -> np.ndarray:
+        """Interpolate the kernel in the first end's height: quadratic, through three nodes."""
+        y = (window.heights / self.node).astype(np.float32)[:, None]
+        return sum(
+            bend @ self._correlate(window, fft.rfft2(tile * (y * (y + side) / 2)), partners)
+            for bend, side in zip(self.bends, (-1, 1), strict=True)
+        )
+
+    def _correlate(self, window: Window, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """The correlation of two transformed grids at our lags, flattened."""
+        rows, columns = (np.arange(-lag, lag + 1) for lag in self.lags)
+        half = fft.ifft(first.conj() * second, axis=0, overwrite_x=True).take(rows, 0, mode="wrap")
+        return fft.irfft(half, window.shape[1], axis=1).take(columns, 1, mode="wrap").ravel()
+
+    def _remove_self_pairs(self, pairs: dict[Product, np.ndarray]) -> None:
+        leak = self.kernel @ kernels.self_pair(self.lags)
+        for (first, second, _, curvature), counts in pairs.items():
+            if leak.any() and isinstance(first, Sample) and isinstance(second, Sample):
+                own = first.self_pairs(second) / (first.weights.sum() * second.weights.sum())
+                patch = self.patches.of(first.points)
+                counts -= np.outer(np.bincount(patch, own, self.patches.count), leak)
+
+
+def _roughness(spectrum: np.ndarray) -> float:
+    """The mean power in a square of modes near the Nyquist circle, before the deposit's blur."""
+    rows, columns = spectrum.shape[0] / 2, spectrum.shape[1]
+    band = spectrum[int(0.55 * rows) : int(0.75 * rows), int(0.55 * columns) : int(0.75 * columns)]
+    return float(np.mean(np.abs(band) ** 2) / np.sinc(0.65 / 2) ** 12)

@@ -1,0 +1,66 @@
+"""The weight that each lag of a grid correlation has in each angular bin.
+
+Grids are equal-area cylindrical: x is longitude and y the sine of latitude, in a frame whose
+equator runs through the tile.
+"""
+
+import numpy as np
+from scipy.ndimage import convolve1d
+from scipy.sparse import csr_array, vstack
+
+from wtheta.sky.pixels import ARCMIN, chord
+
+SUBROWS = 32
+
+# Two quadratic-spline deposits and one cell's coverage blur a lag by sinc⁷(k/2). With
+# s = sin²(k/2), the inverse is 1 + 7s/6 + 133s²/120 + …; these are the taps of those three terms.
+SHARPEN = (
+    np.array([0, 0, 1, 0, 0])
+    + 7 / 6 * np.array([0, -1, 2, -1, 0]) / 4
+    + 133 / 120 * np.array([1, -4, 6, -4, 1]) / 16
+)
+
+SELF_PAIR = np.array([1, 26, 66, 26, 1]) / 120
+"""The mean correlation of one deposited point with itself, along an axis: a quintic spline."""
+
+
+def reach(theta: float, cell: float, height: float) -> tuple[int, int]:
+    """The largest lags in y and x that matter out to `theta`, for sources at |y| ≤ `height`."""
+    longitude = np.arcsin(np.sin(theta * ARCMIN) / np.sqrt(1 - height**2)) / ARCMIN
+    return int(theta / cell) + 4, int(longitude / cell) + 4
+
+
+def annuli(edges: np.ndarray, cell: float, y: float, lags: tuple[int, int]) -> csr_array:
+    """Weights of shape (bins, lags), exact on the sphere for pairs whose first end is at `y`."""
+    areas = np.pi * np.diff(chord(edges) ** 2) / (cell * ARCMIN) ** 2
+    rows, inner = [], _disc(edges[0], cell, y, lags)
+    for edge, area in zip(edges[1:], areas, strict=True):
+        outer = _disc(edge, cell, y, lags)
+        ring = (outer - inner) * area / (outer - inner).sum()
+        for axis in (0, 1):
+            ring = convolve1d(ring, SHARPEN, axis=axis, mode="constant")
+        rows.append(csr_array(ring.reshape(1, -1)))
+        inner = outer
+    return vstack(rows, format="csr")
+
+
+def self_pair(lags: tuple[int, int]) -> np.ndarray:
+    """What a point of unit weight adds to each lag by pairing with itself."""
+    return np.outer(*(np.pad(SELF_PAIR, lag - 2) for lag in lags)).ravel()
+
+
+def _disc(theta: float, cell: float, y: float, lags: tuple[int, int]) -> np.ndarray:
+    """The share of each lag's cell that lies within `theta` of a source at height `y`."""
+    step = cell * ARCMIN
+    columns = np.arange(-lags[1], lags[1] + 1)
+    cover = np.zeros((2 * lags[0] + 1, len(columns)))
+    source = np.arcsin(y)
+    for offset in (np.arange(SUBROWS) + 0.5) / SUBROWS - 0.5:
+        target = np.arcsin(y + (np.arange(-lags[0], lags[0] + 1) + offset) * step)
+        spare = np.sin(theta * ARCMIN / 2) ** 2 - np.sin((target - source) / 2) ** 2
+        haversine = np.maximum(spare, 0) / (np.cos(source) * np.cos(target))
+        half_width = 2 * np.arcsin(np.sqrt(haversine))[:, None] / step
+        cover += np.clip(half_width - columns + 0.5, 0, 1) - np.clip(
+            0.5 - half_width - columns, 0, 1
+        )
+    return cover / SUBROWS

@@ -1,0 +1,287 @@
+"""The map estimator: Landy–Szalay with Footprint × Selection in place of random points.
+
+All four terms come from grids. The engine then predicts its own error in each bin, and where
+that is too large beside the jackknife error it counts DD exactly and, if need be, refines the
+grid for the other three.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from wtheta.clustering.bins import Bins
+from wtheta.clustering.estimator import (
+    ACCURACY,
+    Jackknife,
+    Measurement,
+    PatchCounts,
+    Term,
+    landy_szalay,
+    possible_pairs,
+)
+from wtheta.clustering.grids import Field, GridCounts, Grids, Product, cell_size
+from wtheta.clustering.pairs import count_pairs
+from wtheta.errors import InputError
+from wtheta.sky.maps import Footprint, Selection
+from wtheta.sky.patches import Patches
+from wtheta.sky.pixels import pixel_area
+from wtheta.sky.sample import Sample
+
+MAX_THETA = 20 * 60
+MAX_PIXELS = 2e9
+"""The most footprint samples that one grid may take: about two minutes on one core."""
+MAX_EXACT_PAIRS = 2e12
+
+MIN_STEPS = 4.3
+"""The fewest grid steps in an angle at which DR and RR are right."""
+MIN_STEPS_DD = 6.5
+"""The same for DD, which must also stay clear of self-pairs."""
+SIGMAS = 3.5
+"""The predicted rms error times this must be within the accuracy, so that every bin is."""
+
+
+class Correlation(NamedTuple):
+    """Two samples, each with its selection. Use one sample twice for an autocorrelation."""
+
+    first: Sample
+    second: Sample
+    first_selection: Selection | None = None
+    second_selection: Selection | None = None
+
+    @classmethod
+    def auto(cls, sample: Sample, selection: Selection | None = None) -> "Correlation":
+        return cls(sample, sample, selection, selection)
+
+    @property
+    def terms(self) -> list[tuple[Field, Field]]:
+        """The two fields of DD, DR, RD and RR."""
+        return [
+            (a, b)
+            for a in (self.first, self.first_selection)
+            for b in (self.second, self.second_selection)
+        ]
+
+
+def measure(
+    correlations: Sequence[Correlation],
+    footprint: Footprint,
+    patches: Patches,
+    bins: Bins,
+    *,
+    jackknife: Jackknife = "match",
+    accuracy: float = ACCURACY,
+    threads: int = 1,
+) -> list[Measurement]:
+    """w(θ) and its jackknife, within `accuracy` jackknife errors of exact counts in every bin."""
+    finest = _nside_for_step(bins.min / MIN_STEPS, patches)
+    nsides = _ladder(bins, finest, patches, steps=20)
+    tallies = [_Tally.empty(c, footprint, patches, bins) for c in correlations]
+    exact_counts: dict[tuple[Sample, Sample, int], PatchCounts] = {}
+
+    def fill(group: list[_Tally], nsides: np.ndarray, wanted: np.ndarray) -> None:
+        for part, grids in _levels(footprint, patches, bins, nsides * wanted):
+            counts = grids.count([p for t in group for p in t.products()], threads=threads)
+            for tally in group:
+                tally.record(part, counts, grids)
+
+    def exact_dd(c: Correlation, stop: int) -> PatchCounts:
+        key = c.first, c.second, stop
+        if key not in exact_counts:
+            _check_pairs(c, footprint, bins.edges[stop])
+            edges = bins.edges[: stop + 1]
+            exact_counts[key] = count_pairs(c.first, c.second, patches, edges, threads=threads)
+        return exact_counts[key]
+
+    fill(tallies, nsides, np.ones(bins.count, bool))
+    results = []
+    for tally in tallies:
+        while True:
+            result = Measurement.from_terms(bins, tally.terms(), jackknife)
+            failing = SIGMAS * tally.predicted_error() > accuracy * result.error
+            gridded = np.flatnonzero(failing[tally.exact_bins :])
+            if len(gridded):
+                stop = tally.exact_bins + gridded[-1] + 1
+                tally.use_exact(exact_dd(tally.correlation, stop))
+            elif failing.any():
+                fill([tally], 2 * tally.nsides, failing)
+            else:
+                break
+        results.append(result)
+    return results
+
+
+class Sketcher:
+    """Quick w(θ) for mocks: grids alone, with no jackknife and no check on the error.
+
+    The error is noise of about half the shot noise, the same for any selection of one catalogue,
+    so it drops out of means and paired differences. Angles under `5 × cell` are smoothed.
+    """
+
+    def __init__(self, footprint: Footprint, patches: Patches, bins: Bins, *, nside: int):
+        self.bins = bins
+        nsides = _ladder(bins, max(nside, patches.nside), patches, steps=8)
+        self.levels = list(_levels(footprint, patches, bins, nsides))
+
+    def __call__(self, correlations: Sequence[Correlation]) -> np.ndarray:
+        """w(θ) of shape (correlations, bins)."""
+        products = [self._products(c) for c in correlations]
+        terms = np.empty((4, len(correlations), self.bins.count))
+        for part, grids in self.levels:
+            pairs = grids.count(p for four in products for p in four).pairs
+            terms[..., part] = [[pairs[four[k]].sum(0) for four in products] for k in range(4)]
+        for dd, c in zip(terms[0], correlations, strict=True):
+            dd /= 1 - c.first.self_pairs(c.second).sum() / _pair_weight(c)
+        return landy_szalay(*terms)
+
+    @staticmethod
+    def _products(c: Correlation) -> list[Product]:
+        dd, dr, _, rr = c.terms
+        return [Product(*fields) for fields in (dd, dr, (c.second, c.first_selection), rr)]
+
+
+@dataclass
+class _Tally:
+    """The counts of one correlation, filled in level by level."""
+
+    correlation: Correlation
+    bins: Bins
+    possible: list[PatchCounts]
+    counts: np.ndarray
+    """By term, (ends, within), patch and bin, for fields scaled to a sum of one."""
+    variance: np.ndarray
+    """Of w from the grid, in each bin: with gridded DD, and with exact DD."""
+    nsides: np.ndarray
+    exact: PatchCounts | None = None
+
+    @classmethod
+    def empty(cls, c: Correlation, footprint: Footprint, patches: Patches, bins: Bins) -> "_Tally":
+        share = {f: _shares(f, footprint, patches) for f in dict.fromkeys(c)}
+        possible = [PatchCounts.possible(share[a], share[b]) for a, b in c.terms]
+        dd = possible_pairs(c.first, c.second, patches)
+        possible[0] = PatchCounts(dd.ends / _pair_weight(c), dd.within / _pair_weight(c))
+        counts = np.zeros((4, 2, patches.count, bins.count))
+        return cls(c, bins, possible, counts, np.zeros((2, bins.count)), np.zeros(bins.count, int))
+
+    @property
+    def exact_bins(self) -> int:
+        return 0 if self.exact is None else self.exact.ends.shape[1]
+
+    def products(self) -> Iterator[Product]:
+        for a, b in self.correlation.terms:
+            yield from _by_patch(a, b, curvature=False)
+        yield from _by_patch(*self.correlation.terms[3], curvature=True)
+
+    def record(self, part: slice, grid: GridCounts, grids: Grids) -> None:
+        def by_patch(a: Field, b: Field, curvature: bool) -> np.ndarray:
+            forward, backward, within = (grid.pairs[p] for p in _by_patch(a, b, curvature))
+            return np.stack([(forward + backward) / 2, within])
+
+        c = self.correlation
+        # D is R plus a small contrast, so RR's correction for curvature serves all four terms.
+        curvature = by_patch(*c.terms[3], curvature=True)
+        self.counts[..., part] = [by_patch(a, b, False) + curvature for a, b in c.terms]
+        self.nsides[part] = grids.nside
+
+        rr = self.counts[3, 0, :, part].sum(axis=0)
+        _check_overlap(rr, grids)
+        misplaced = (grid.blur[1:] + grid.blur[:-1]) / np.diff(grids.edges)
+        d1, d2, r1, r2 = (grid.roughness[field] for field in c)
+        orders = 2 if c.first is c.second else 1
+        self.variance[:, part] = np.outer([d1 * d2, d1 * r2 + r1 * d2], orders * misplaced / rr)
+        self.variance[0, part][grids.edges[:-1] < MIN_STEPS_DD * grids.cell] = np.inf
+
+    def use_exact(self, dd: PatchCounts) -> None:
+        self.exact = dd
+
+    def terms(self) -> list[Term]:
+        if self.exact is not None:
+            exact = np.stack([self.exact.ends, self.exact.within])
+            self.counts[0, ..., : self.exact_bins] = exact / _pair_weight(self.correlation)
+        return [Term(PatchCounts(*c), n) for c, n in zip(self.counts, self.possible, strict=True)]
+
+    def predicted_error(self) -> np.ndarray:
+        gridded, exact = np.sqrt(self.variance)
+        return np.where(np.arange(self.bins.count) < self.exact_bins, exact, gridded)
+
+
+def _by_patch(a: Field, b: Field, curvature: bool) -> list[Product]:
+    """What the jackknife needs: each end in the patch in turn, and both."""
+    product = partial(Product, curvature=curvature)
+    return [product(a, b), product(b, a), product(a, b, within=True)]
+
+
+def _pair_weight(c: Correlation) -> float:
+    return c.first.weights.sum() * c.second.weights.sum()
+
+
+def _shares(field: Field, footprint: Footprint, patches: Patches) -> np.ndarray:
+    """The share of a field that lies in each patch."""
+    if isinstance(field, Sample):
+        if (footprint.index(field.points) < 0).any():
+            raise InputError("Some galaxies lie outside the footprint. Cut the sample to it first.")
+        cells = field.counts(patches)
+    else:
+        cells = footprint.expected(field, patches.nside)
+    return np.bincount(patches.values, cells) / cells.sum()
+
+
+def _nside_for_step(step: float, patches: Patches) -> int:
+    """The coarsest sampling whose grid step is at most `step` arcmin."""
+    return max(patches.nside, 2 ** max(0, int(np.ceil(np.log2(cell_size(1) / step)))))
+
+
+def _ladder(bins: Bins, finest: int, patches: Patches, *, steps: int) -> np.ndarray:
+    """The nside for each bin: four times coarser whenever that leaves `steps` in the angle."""
+    if bins.max > MAX_THETA:
+        raise InputError(
+            f"The map estimator stops at {MAX_THETA}′, and the bins reach {bins.max:g}′. "
+            "Lower the largest angle, or measure with random points."
+        )
+    nsides, nside = np.empty(bins.count, int), finest
+    for k, theta in enumerate(bins.edges[:-1]):
+        worthwhile = bins.max > 2 * theta
+        while worthwhile and nside > patches.nside and theta > steps * 4 * cell_size(nside):
+            nside = max(nside // 4, patches.nside)
+        nsides[k] = nside
+    return nsides
+
+
+def _levels(
+    footprint: Footprint, patches: Patches, bins: Bins, nsides: np.ndarray
+) -> Iterator[tuple[slice, Grids]]:
+    """Grids for each run of bins with one nside, skipping those with nside 0."""
+    bounds = np.flatnonzero(np.diff(nsides, prepend=-1, append=-1))
+    for start, stop in zip(bounds[:-1], bounds[1:], strict=True):
+        if nside := int(nsides[start]):
+            if footprint.area * 3600 / pixel_area(nside) > MAX_PIXELS:
+                raise InputError(
+                    f"The bin at {bins.centres[start]:.3g}′ needs a grid of "
+                    f"{cell_size(nside):.2g}′ over {footprint.area:.0f} deg², which is past the "
+                    "map estimator's limit. Raise the smallest angle, use wider bins, or measure "
+                    "with random points."
+                )
+            yield slice(start, stop), Grids(footprint, patches, bins.edges[start : stop + 1], nside)
+
+
+def _check_overlap(rr: np.ndarray, grids: Grids) -> None:
+    """Refuse angles at which almost no pairs fit inside the footprint."""
+    unbounded = np.pi * np.diff(grids.edges**2) / (grids.footprint.area * 3600)
+    empty = rr < 1e-3 * unbounded
+    if empty.any():
+        raise InputError(
+            f"Almost no two points of the footprint are {grids.edges[:-1][empty][0]:.3g}′ apart. "
+            "Lower the largest angle."
+        )
+
+
+def _check_pairs(c: Correlation, footprint: Footprint, theta: float) -> None:
+    pairs = len(c.first) * len(c.second) * min(1, np.pi * theta**2 / (footprint.area * 3600))
+    if pairs > MAX_EXACT_PAIRS:
+        raise InputError(
+            f"The accuracy asked for needs exact counts of {pairs:.1e} pairs out to {theta:.3g}′, "
+            f"past the limit of {MAX_EXACT_PAIRS:.0e}. Lower the largest angle, use wider bins, "
+            "or allow a larger `accuracy`."
+        )

@@ -1,0 +1,1 @@
+"""Reading and writing files. No other part of the package touches one."""

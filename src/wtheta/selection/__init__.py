@@ -1,0 +1,1 @@
+"""Ways to estimate a Selection from galaxies and tracers, and randoms drawn from one."""

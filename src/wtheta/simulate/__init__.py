@@ -1,0 +1,1 @@
+"""Lognormal mocks and the synthetic survey."""

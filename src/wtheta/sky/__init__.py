@@ -1,0 +1,1 @@
+"""The values that every stage shares: footprints, patches, samples, tracers, selections."""

@@ -1,0 +1,99 @@
+"""Sparse HEALPix maps: the footprint, and the selection and tracers that live on it."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from wtheta.sky.pixels import FINEST, centres, children, find, parents, pixel_area
+
+
+@dataclass(frozen=True, eq=False)
+class SkyMap:
+    """Values in some pixels of the sky. `pixels` is NESTED, sorted and without repeats."""
+
+    nside: int
+    pixels: np.ndarray
+    values: np.ndarray
+
+    @property
+    def xyz(self) -> np.ndarray:
+        """Unit vectors of the pixel centres."""
+        return centres(self.nside, self.pixels)
+
+    def index(self, pixels: np.ndarray, nside: int = FINEST) -> np.ndarray:
+        """The entry that holds each point (or pixel no larger than ours); −1 outside the map."""
+        return find(self.pixels, parents(pixels, nside, self.nside))
+
+    def at(self, pixels: np.ndarray, nside: int = FINEST, *, outside: float = 0) -> np.ndarray:
+        """The value at each point (or pixel no larger than ours)."""
+        index = self.index(pixels, nside)
+        return np.where(index >= 0, self.values[index], outside)
+
+    def summed(self, nside: int) -> Self:
+        """The sum of the values inside each pixel of a coarser grid."""
+        coarse = parents(self.pixels, self.nside, nside)
+        starts = np.flatnonzero(np.diff(coarse, prepend=-1))
+        return type(self)(nside, coarse[starts], np.add.reduceat(self.values, starts, dtype=float))
+
+
+@dataclass(frozen=True, eq=False)
+class Footprint(SkyMap):
+    """The unmasked fraction of each pixel. Pixels that are wholly masked are left out."""
+
+    _resampled: dict[int, "Footprint"] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def areas(self) -> np.ndarray:
+        """The unmasked area of each pixel in arcmin²."""
+        return self.values * pixel_area(self.nside)
+
+    @property
+    def area(self) -> float:
+        """The unmasked area in deg²."""
+        return float(self.values.sum(dtype=float)) * pixel_area(self.nside) / 3600
+
+    def resampled(self, nside: int) -> "Footprint":
+        """The same area on another grid."""
+        if nside == self.nside:
+            return self
+        if nside not in self._resampled:
+            ratio = (nside / self.nside) ** 2
+            if nside < self.nside:
+                coarse = self.summed(nside)
+                pixels, values = coarse.pixels, coarse.values * ratio
+            else:
+                pixels = children(self.pixels, self.nside, nside)
+                values = np.repeat(self.values, int(ratio))
+            self._resampled[nside] = Footprint(nside, pixels, values)
+        return self._resampled[nside]
+
+    def within(self, region: SkyMap) -> "Footprint":
+        """The part that lies in the pixels of another map."""
+        fine = self.resampled(max(self.nside, region.nside))
+        keep = region.index(fine.pixels, fine.nside) >= 0
+        return Footprint(fine.nside, fine.pixels[keep], fine.values[keep])
+
+    def expected(self, selection: "Selection | None", nside: int) -> np.ndarray:
+        """Footprint × Selection, averaged in each pixel of `self.resampled(nside)`."""
+        if selection is None:
+            return self.resampled(nside).values
+        fine = self.resampled(max(nside, selection.nside))
+        product = fine.values * selection.at(fine.pixels, fine.nside)
+        if fine.nside == nside:
+            return product
+        return Footprint(fine.nside, fine.pixels, product).resampled(nside).values
+
+
+@dataclass(frozen=True, eq=False)
+class Selection(SkyMap):
+    """The relative chance of observing a galaxy, 1 + δ_OR, with mean 1 over the footprint.
+
+    Functions that take an optional Selection read `None` as uniform.
+    """
+
+    @classmethod
+    def normalised(cls, footprint: Footprint, density: np.ndarray) -> Self:
+        """From a density, in any unit, in each pixel of a footprint."""
+        mean = np.average(density, weights=footprint.values)
+        return cls(footprint.nside, footprint.pixels, density / mean)

@@ -1,0 +1,104 @@
+"""Jackknife patches: contiguous, and of equal area."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from wtheta.errors import InputError
+from wtheta.sky.maps import Footprint, SkyMap
+from wtheta.sky.pixels import FINEST, centres, find, neighbours, nside_for
+
+MAX_PATCHES = 1000
+CELLS_PER_PATCH = 300
+MAX_UNEVENNESS = 0.2
+"""Separate fields share a patch only if keeping them apart makes its area this far off."""
+
+
+@dataclass(frozen=True, eq=False)
+class Patches(SkyMap):
+    """The patch number of each coarse pixel ("cell") of a footprint."""
+
+    @property
+    def count(self) -> int:
+        return int(self.values.max()) + 1
+
+    def of(self, points: np.ndarray) -> np.ndarray:
+        """The patch of each point; for a point outside every cell, the nearest patch."""
+        index = self.index(points)
+        outside = index < 0
+        if outside.any():
+            index[outside] = KDTree(self.xyz).query(centres(FINEST, points[outside]))[1]
+        return self.values[index]
+
+
+def make_patches(footprint: Footprint, count: int) -> Patches:
+    """Share the patches among the footprint's separate fields, and bisect each field by area."""
+    if not 2 <= count <= MAX_PATCHES:
+        raise InputError(f"The number of patches must be from 2 to {MAX_PATCHES}, not {count}.")
+    cell_size = np.sqrt(footprint.area * 3600 / count / CELLS_PER_PATCH)
+    cells = footprint.resampled(max(128, nside_for(cell_size)))
+    xyz, labels, first = cells.xyz, np.empty(len(cells.pixels), np.int64), 0
+    for members, share in _allot(cells, count):
+        labels[members] = first + bisect(xyz[members], cells.values[members], share)
+        first += share
+    return Patches(cells.nside, cells.pixels, labels)
+
+
+def bisect(xyz: np.ndarray, weights: np.ndarray, parts: int) -> np.ndarray:
+    """Label points with `parts` groups of equal weight, always cutting across the longest axis."""
+    labels = np.zeros(len(xyz), np.int64)
+    if parts == 1:
+        return labels
+    order = np.argsort(xyz @ long_axis(xyz), kind="stable")
+    lower = parts // 2
+    running = np.cumsum(weights[order])
+    cut = np.searchsorted(running, running[-1] * lower / parts)
+    low, high = np.split(order, [np.clip(cut, lower, len(xyz) - (parts - lower))])
+    labels[low] = bisect(xyz[low], weights[low], lower)
+    labels[high] = lower + bisect(xyz[high], weights[high], parts - lower)
+    return labels
+
+
+def long_axis(xyz: np.ndarray) -> np.ndarray:
+    """The direction in which points spread most, with a fixed sign."""
+    offsets = xyz - xyz.mean(axis=0)
+    axis = np.linalg.eigh(offsets.T @ offsets)[1][:, -1]
+    return axis * np.sign(axis[np.abs(axis).argmax()])
+
+
+def _fields(cells: Footprint) -> np.ndarray:
+    """Label each group of touching cells."""
+    around = find(cells.pixels, neighbours(cells.nside, cells.pixels))
+    cell, side = np.nonzero(around >= 0)
+    links = coo_array((np.ones(len(cell)), (cell, around[cell, side])), (len(around),) * 2)
+    return connected_components(links, directed=False)[1]
+
+
+def _allot(cells: Footprint, count: int) -> list[tuple[np.ndarray, int]]:
+    """The cells of each field and its number of patches, joining fields that are too small."""
+    labels, xyz = _fields(cells), cells.xyz
+    quota = np.bincount(labels, cells.values) * count / cells.values.sum()
+    moment = np.stack([np.bincount(labels, cells.values * axis) for axis in xyz.T], axis=1)
+    owner = np.arange(len(quota))
+    while True:
+        alive = np.flatnonzero(quota)
+        share = np.floor(quota[alive]).astype(int)
+        share[np.argsort(share - quota[alive], kind="stable")[: count - share.sum()]] += 1
+        unevenness = np.abs(share / quota[alive] - 1)
+        uneven = alive[unevenness > MAX_UNEVENNESS]
+        if not len(uneven):
+            fields = owner[labels]
+            return [
+                (np.flatnonzero(fields == f), int(n)) for f, n in zip(alive, share, strict=True)
+            ]
+        small = uneven[quota[uneven].argmin()]
+        others = alive[alive != small]
+        closeness = moment[others] @ moment[small] / np.linalg.norm(moment[others], axis=1)
+        host = others[closeness.argmax()]
+        quota[host] += quota[small]
+        moment[host] += moment[small]
+        quota[small] = 0
+        owner[owner == small] = host

@@ -1,0 +1,86 @@
+"""HEALPix geometry. Pixel numbers are NESTED and equatorial throughout the package."""
+
+import numpy as np
+from ducc0.healpix import Healpix_Base
+
+ARCMIN = np.pi / (180 * 60)
+"""One arcminute in radians."""
+
+FINEST = 2**29
+"""The largest nside. Its pixels are 0.4 milliarcseconds wide and stand for points."""
+
+
+def pixel_area(nside: int) -> float:
+    """The area of a pixel in arcmin²."""
+    return np.pi / (3 * nside**2) / ARCMIN**2
+
+
+def pixel_size(nside: int) -> float:
+    """The square root of a pixel's area, in arcmin."""
+    return float(np.sqrt(pixel_area(nside)))
+
+
+def nside_for(size: float) -> int:
+    """The nside whose pixels are closest, in ratio, to `size` arcmin."""
+    return 2 ** max(0, round(np.log2(pixel_size(1) / size)))
+
+
+def unit_vectors(ra: np.ndarray, dec: np.ndarray) -> np.ndarray:
+    """Unit vectors of shape (N, 3) from angles in degrees."""
+    lon, lat = np.radians(ra, dtype=float), np.radians(dec, dtype=float)
+    return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
+
+
+def sky_angles(xyz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """RA in [0, 360) and Dec, in degrees, of vectors."""
+    x, y, z = xyz.T
+    return np.degrees(np.arctan2(y, x)) % 360, np.degrees(np.arctan2(z, np.hypot(x, y)))
+
+
+def chord(theta: np.ndarray) -> np.ndarray:
+    """The distance between unit vectors that are `theta` arcmin apart."""
+    return 2 * np.sin(theta * ARCMIN / 2)
+
+
+def centres(nside: int, pixels: np.ndarray) -> np.ndarray:
+    """Unit vectors of pixel centres."""
+    return Healpix_Base(nside, "NEST").pix2vec(pixels) if len(pixels) else np.empty((0, 3))
+
+
+def pixels_of(nside: int, xyz: np.ndarray) -> np.ndarray:
+    """The pixel that holds each vector."""
+    return Healpix_Base(nside, "NEST").vec2pix(xyz) if len(xyz) else np.empty(0, np.int64)
+
+
+def neighbours(nside: int, pixels: np.ndarray) -> np.ndarray:
+    """The eight pixels around each pixel, with −1 where HEALPix has only seven."""
+    return Healpix_Base(nside, "NEST").neighbors(pixels)
+
+
+def parents(pixels: np.ndarray, nside: int, coarse: int) -> np.ndarray:
+    """The pixel of nside `coarse` that holds each pixel."""
+    return pixels >> 2 * (nside.bit_length() - coarse.bit_length())
+
+
+def children(pixels: np.ndarray, nside: int, fine: int) -> np.ndarray:
+    """All pixels of nside `fine` inside the given ones, in order."""
+    count = (fine // nside) ** 2
+    return pixels if count == 1 else (pixels[:, None] * count + np.arange(count)).ravel()
+
+
+def random_points(pixels: np.ndarray, nside: int, rng: np.random.Generator) -> np.ndarray:
+    """One uniformly placed point in each pixel, as a pixel of nside `FINEST`."""
+    count = (FINEST // nside) ** 2
+    return pixels * count + rng.integers(count, size=len(pixels))
+
+
+def find(pixels: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """The place of each wanted pixel in a sorted array, or −1 if it is not there."""
+    place = np.minimum(np.searchsorted(pixels, wanted), len(pixels) - 1)
+    return np.where(pixels[place] == wanted, place, -1)
+
+
+def ranges(starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """The concatenation of `arange(start, stop)` over pairs of bounds."""
+    lengths = stops - starts
+    return np.repeat(stops - np.cumsum(lengths), lengths) + np.arange(lengths.sum())

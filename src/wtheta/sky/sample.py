@@ -1,0 +1,70 @@
+"""Galaxies, or random points, on the sky."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from wtheta.sky.maps import SkyMap
+from wtheta.sky.pixels import FINEST, centres, find, pixels_of, sky_angles, unit_vectors
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Weighted points with other columns, sorted so that any HEALPix pixel is one slice."""
+
+    points: np.ndarray
+    """Positions as pixels of nside `FINEST`, in increasing order."""
+    xyz: np.ndarray
+    weights: np.ndarray
+    columns: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def from_angles(
+        cls,
+        ra: np.ndarray,
+        dec: np.ndarray,
+        weights: np.ndarray | None = None,
+        columns: Mapping[str, np.ndarray] | None = None,
+    ) -> Self:
+        """From RA and Dec in degrees. Rows are reordered."""
+        xyz = unit_vectors(ra, dec)
+        points = pixels_of(FINEST, xyz)
+        weights = np.ones(len(xyz)) if weights is None else np.asarray(weights, dtype=float)
+        return cls(points, xyz, weights, columns or {})[np.argsort(points, kind="stable")]
+
+    @classmethod
+    def from_points(cls, points: np.ndarray) -> Self:
+        """Unweighted, from pixels of nside `FINEST`."""
+        points = np.sort(points)
+        return cls(points, centres(FINEST, points), np.ones(len(points)))
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        """The rows picked by a boolean mask or by increasing indices."""
+        index = np.flatnonzero(rows) if rows.dtype == bool else rows
+        columns = {name: values[index] for name, values in self.columns.items()}
+        return type(self)(self.points[index], self.xyz.take(index, 0), self.weights[index], columns)
+
+    @property
+    def angles(self) -> tuple[np.ndarray, np.ndarray]:
+        """RA and Dec in degrees."""
+        return sky_angles(self.xyz)
+
+    def weighted(self, factor: np.ndarray) -> Self:
+        """The same points with their weights multiplied."""
+        return replace(self, weights=self.weights * factor)
+
+    def counts(self, grid: SkyMap) -> np.ndarray:
+        """The summed weight in each pixel of a map. Points outside it are not counted."""
+        return np.bincount(grid.index(self.points) + 1, self.weights, len(grid.pixels) + 1)[1:]
+
+    def self_pairs(self, other: "Sample") -> np.ndarray:
+        """For each point, the weight of the pair that it would form with itself in `other`."""
+        if other is self:
+            return self.weights**2
+        twin = find(other.points, self.points)
+        return np.where(twin >= 0, self.weights * other.weights[twin], 0)
