@@ -62,10 +62,10 @@ class Term:
 
 def possible_pairs(first: Sample, second: Sample, patches: Patches) -> PatchCounts:
     """The normalisation of pair counts between points: (Σw)² − Σw² for an autocorrelation."""
-    patch = patches.of(first.points)
+    patch = patches.nearest(first.points)
     return PatchCounts.possible(
         np.bincount(patch, first.weights, patches.count),
-        np.bincount(patches.of(second.points), second.weights, patches.count),
+        np.bincount(patches.nearest(second.points), second.weights, patches.count),
         np.bincount(patch, first.self_pairs(second), patches.count),
     )
 

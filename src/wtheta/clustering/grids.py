@@ -1,19 +1,20 @@
 """Pair counts between galaxies and selections at one resolution, by FFTs over tiles."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import fft
 
 from wtheta.clustering import kernels
-from wtheta.clustering.tiles import Tile, Window, deposit, make_tiles, make_window
+from wtheta.clustering.tiles import Window, deposit, make_tiles, make_window
 from wtheta.sky.maps import Footprint, Selection
 from wtheta.sky.patches import Patches
-from wtheta.sky.pixels import ARCMIN, FINEST, centres, children, parents, pixel_size, ranges
+from wtheta.sky.pixels import ARCMIN, FINEST, centres, children, pixel_size, ranges
 from wtheta.sky.sample import Sample
 
 Field = Sample | Selection | None
@@ -38,8 +39,6 @@ class Product(NamedTuple):
     second: Field
     within: bool = False
     """Count only the pairs that have both ends in one patch."""
-    curvature: bool = False
-    """Count only what the sphere adds to the count on flattened tiles."""
 
 
 @dataclass(frozen=True)
@@ -76,22 +75,27 @@ class Grids:
         self.windows = [make_window(t, patches, xyz, self.cell, self.lags) for t in self.tiles]
         self.kernel = kernels.annuli(edges, self.cell, 0, self.lags)
         self.node = self.height * np.sqrt(3) / 2
-        self.bends = [
-            kernels.annuli(edges, self.cell, y, self.lags) - self.kernel
-            for y in (-self.node, self.node)
-        ]
+        self.bends = {
+            side: kernels.annuli(edges, self.cell, side * self.node, self.lags) - self.kernel
+            for side in (-1, 1)
+        }
 
-    def count(self, products: Iterable[Product], *, threads: int = 1) -> GridCounts:
-        """Count all products in one pass, so that they share deposits and transforms."""
+    def count(self, products: Sequence[Product], *, curved: bool, threads: int = 1) -> GridCounts:
+        """Count all products in one pass, so that they share deposits and transforms.
+
+        Without `curved`, each tile is taken to be flat. That error cancels between the four terms
+        of Landy–Szalay as long as all four come from the grid.
+        """
         products = list(dict.fromkeys(products))
         sources = self._sources(list(dict.fromkeys(f for p in products for f in p[:2])))
         pairs = {p: np.zeros((self.patches.count, len(self.edges) - 1)) for p in products}
         roughness: dict[Field, float] = defaultdict(float)
         with ThreadPoolExecutor(threads) as pool:
-            results = pool.map(lambda w: self._count_window(w, sources, products), self.windows)
+            count = partial(self._count_window, sources=sources, products=products, curved=curved)
+            results = pool.map(count, self.windows)
             for tile, (counts, powers) in zip(self.tiles, results, strict=True):
-                for product, count in zip(products, counts, strict=True):
-                    pairs[product][tile.patch] += count
+                for product, row in zip(products, counts, strict=True):
+                    pairs[product][tile.patch] += row
                 for field, power in powers.items():
                     roughness[field] += power
         self._remove_self_pairs(pairs)
@@ -141,34 +145,29 @@ class Grids:
         return grids
 
     def _count_window(
-        self, window: Window, sources: list[_Source], products: list[Product]
+        self, window: Window, sources: list[_Source], products: list[Product], curved: bool
     ) -> tuple[list[np.ndarray], dict[Field, float]]:
         grids = {f: g for source in sources for f, g in self._deposit(window, source).items()}
-        spectra: dict[tuple[Field, int], np.ndarray] = {}
-
-        def spectrum(field: Field, layer: int) -> np.ndarray:
-            if layer == 1 and not len(window.layers[1]):
-                layer = 0
-            if (field, layer) not in spectra:
-                spectra[field, layer] = fft.rfft2(grids[field][layer])
-            return spectra[field, layer]
-
-        counts = []
-        for first, second, within, curvature in products:
-            partners = spectrum(second, 1 if within else 2)
-            if curvature:
-                counts.append(self._curvature(window, grids[first][0], partners))
-            else:
-                counts.append(self.kernel @ self._correlate(window, spectrum(first, 0), partners))
-        return counts, {f: _roughness(s) for (f, layer), s in spectra.items() if layer == 0}
-
-    def _curvature(self, window: Window, tile: np.ndarray, partners: np.ndarray) -> np.ndarray:
-        """Interpolate the kernel in the first end's height: quadratic, through three nodes."""
+        patch_layer = 1 if len(window.layers[1]) else 0
+        # On the sphere the kernel depends on the height y of a pair's first end. It is interpolated
+        # through three nodes: the flat kernel at y = 0, and a bend on either side.
         y = (window.heights / self.node).astype(np.float32)[:, None]
-        return sum(
-            bend @ self._correlate(window, fft.rfft2(tile * (y * (y + side) / 2)), partners)
-            for bend, side in zip(self.bends, (-1, 1), strict=True)
-        )
+        nodes = {0: self.kernel, **(self.bends if curved else {})}
+
+        @cache
+        def spectrum(field: Field, layer: int, side: int) -> np.ndarray:
+            grid = grids[field][layer]
+            return fft.rfft2(grid * (y * (y + side) / 2) if side else grid)
+
+        def count(first: Field, second: Field, within: bool) -> np.ndarray:
+            partners = spectrum(second, patch_layer if within else 2, 0)
+            return sum(
+                kernel @ self._correlate(window, spectrum(first, 0, side), partners)
+                for side, kernel in nodes.items()
+            )
+
+        roughness = {first: _roughness(spectrum(first, 0, 0)) for first, _, _ in products}
+        return [count(*product) for product in products], roughness
 
     def _correlate(self, window: Window, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The correlation of two transformed grids at our lags, flattened."""
@@ -178,10 +177,10 @@ class Grids:
 
     def _remove_self_pairs(self, pairs: dict[Product, np.ndarray]) -> None:
         leak = self.kernel @ kernels.self_pair(self.lags)
-        for (first, second, _, curvature), counts in pairs.items():
+        for (first, second, _), counts in pairs.items():
             if leak.any() and isinstance(first, Sample) and isinstance(second, Sample):
                 own = first.self_pairs(second) / (first.weights.sum() * second.weights.sum())
-                patch = self.patches.of(first.points)
+                patch = self.patches.nearest(first.points)
                 counts -= np.outer(np.bincount(patch, own, self.patches.count), leak)
 
 

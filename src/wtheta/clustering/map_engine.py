@@ -7,7 +7,7 @@ grid for the other three.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -81,9 +81,10 @@ def measure(
     tallies = [_Tally.empty(c, footprint, patches, bins) for c in correlations]
     exact_counts: dict[tuple[Sample, Sample, int], PatchCounts] = {}
 
-    def fill(group: list[_Tally], nsides: np.ndarray, wanted: np.ndarray) -> None:
-        for part, grids in _levels(footprint, patches, bins, nsides * wanted):
-            counts = grids.count([p for t in group for p in t.products()], threads=threads)
+    def fill(group: list[_Tally], nsides: np.ndarray) -> None:
+        for part, grids in _levels(footprint, patches, bins, nsides):
+            products = [p for t in group for p in t.products()]
+            counts = grids.count(products, curved=True, threads=threads)
             for tally in group:
                 tally.record(part, counts, grids)
 
@@ -95,7 +96,7 @@ def measure(
             exact_counts[key] = count_pairs(c.first, c.second, patches, edges, threads=threads)
         return exact_counts[key]
 
-    fill(tallies, nsides, np.ones(bins.count, bool))
+    fill(tallies, nsides)
     results = []
     for tally in tallies:
         while True:
@@ -104,9 +105,10 @@ def measure(
             gridded = np.flatnonzero(failing[tally.exact_bins :])
             if len(gridded):
                 stop = tally.exact_bins + gridded[-1] + 1
-                tally.use_exact(exact_dd(tally.correlation, stop))
+                tally.exact = exact_dd(tally.correlation, stop)
             elif failing.any():
-                fill([tally], 2 * tally.nsides, failing)
+                finer = np.maximum.accumulate((2 * tally.nsides * failing)[::-1])[::-1]
+                fill([tally], finer * (finer > tally.nsides))
             else:
                 break
         results.append(result)
@@ -130,7 +132,7 @@ class Sketcher:
         products = [self._products(c) for c in correlations]
         terms = np.empty((4, len(correlations), self.bins.count))
         for part, grids in self.levels:
-            pairs = grids.count(p for four in products for p in four).pairs
+            pairs = grids.count([p for four in products for p in four], curved=False).pairs
             terms[..., part] = [[pairs[four[k]].sum(0) for four in products] for k in range(4)]
         for dd, c in zip(terms[0], correlations, strict=True):
             dd /= 1 - c.first.self_pairs(c.second).sum() / _pair_weight(c)
@@ -171,18 +173,13 @@ class _Tally:
 
     def products(self) -> Iterator[Product]:
         for a, b in self.correlation.terms:
-            yield from _by_patch(a, b, curvature=False)
-        yield from _by_patch(*self.correlation.terms[3], curvature=True)
+            yield from _by_patch(a, b)
 
     def record(self, part: slice, grid: GridCounts, grids: Grids) -> None:
-        def by_patch(a: Field, b: Field, curvature: bool) -> np.ndarray:
-            forward, backward, within = (grid.pairs[p] for p in _by_patch(a, b, curvature))
-            return np.stack([(forward + backward) / 2, within])
-
         c = self.correlation
-        # D is R plus a small contrast, so RR's correction for curvature serves all four terms.
-        curvature = by_patch(*c.terms[3], curvature=True)
-        self.counts[..., part] = [by_patch(a, b, False) + curvature for a, b in c.terms]
+        for counts, fields in zip(self.counts, c.terms, strict=True):
+            forward, backward, within = (grid.pairs[p] for p in _by_patch(*fields))
+            counts[..., part] = (forward + backward) / 2, within
         self.nsides[part] = grids.nside
 
         rr = self.counts[3, 0, :, part].sum(axis=0)
@@ -192,9 +189,6 @@ class _Tally:
         orders = 2 if c.first is c.second else 1
         self.variance[:, part] = np.outer([d1 * d2, d1 * r2 + r1 * d2], orders * misplaced / rr)
         self.variance[0, part][grids.edges[:-1] < MIN_STEPS_DD * grids.cell] = np.inf
-
-    def use_exact(self, dd: PatchCounts) -> None:
-        self.exact = dd
 
     def terms(self) -> list[Term]:
         if self.exact is not None:
@@ -207,10 +201,9 @@ class _Tally:
         return np.where(np.arange(self.bins.count) < self.exact_bins, exact, gridded)
 
 
-def _by_patch(a: Field, b: Field, curvature: bool) -> list[Product]:
+def _by_patch(a: Field, b: Field) -> list[Product]:
     """What the jackknife needs: each end in the patch in turn, and both."""
-    product = partial(Product, curvature=curvature)
-    return [product(a, b), product(b, a), product(a, b, within=True)]
+    return [Product(a, b), Product(b, a), Product(a, b, within=True)]
 
 
 def _pair_weight(c: Correlation) -> float:
@@ -254,7 +247,7 @@ def _levels(
 ) -> Iterator[tuple[slice, Grids]]:
     """Grids for each run of bins with one nside, skipping those with nside 0."""
     bounds = np.flatnonzero(np.diff(nsides, prepend=-1, append=-1))
-    for start, stop in zip(bounds[:-1], bounds[1:], strict=True):
+    for start, stop in pairwise(bounds):
         if nside := int(nsides[start]):
             if footprint.area * 3600 / pixel_area(nside) > MAX_PIXELS:
                 raise InputError(

@@ -49,7 +49,7 @@ def count_pairs(
 
 
 def _forest(sample: Sample, patches: Patches, pool: ThreadPoolExecutor) -> dict[int, Tree]:
-    patch = patches.of(sample.points)
+    patch = patches.nearest(sample.points)
 
     def grow(p: int) -> Tree:
         rows = np.flatnonzero(patch == p)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from wtheta.sky.pixels import FINEST, centres, children, find, parents, pixel_area
 
@@ -29,6 +30,14 @@ class SkyMap:
         """The value at each point (or pixel no larger than ours)."""
         index = self.index(pixels, nside)
         return np.where(index >= 0, self.values[index], outside)
+
+    def nearest(self, points: np.ndarray) -> np.ndarray:
+        """The value at each point; for a point outside the map, that of the nearest pixel."""
+        index = self.index(points)
+        outside = index < 0
+        if outside.any():
+            index[outside] = KDTree(self.xyz).query(centres(FINEST, points[outside]))[1]
+        return self.values[index]
 
     def summed(self, nside: int) -> Self:
         """The sum of the values inside each pixel of a coarser grid."""
@@ -97,3 +106,8 @@ class Selection(SkyMap):
         """From a density, in any unit, in each pixel of a footprint."""
         mean = np.average(density, weights=footprint.values)
         return cls(footprint.nside, footprint.pixels, density / mean)
+
+    def weights(self, points: np.ndarray) -> np.ndarray:
+        """1 / Selection at each point, and 0 where nothing can be observed."""
+        chance = self.nearest(points)
+        return np.divide(1, chance, out=np.zeros(len(chance)), where=chance > 0)

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
 from wtheta.errors import InputError
 from wtheta.sky.maps import Footprint, SkyMap
-from wtheta.sky.pixels import FINEST, centres, find, neighbours, nside_for
+from wtheta.sky.pixels import find, neighbours, nside_for
 
 MAX_PATCHES = 1000
 CELLS_PER_PATCH = 300
@@ -24,14 +23,6 @@ class Patches(SkyMap):
     @property
     def count(self) -> int:
         return int(self.values.max()) + 1
-
-    def of(self, points: np.ndarray) -> np.ndarray:
-        """The patch of each point; for a point outside every cell, the nearest patch."""
-        index = self.index(points)
-        outside = index < 0
-        if outside.any():
-            index[outside] = KDTree(self.xyz).query(centres(FINEST, points[outside]))[1]
-        return self.values[index]
 
 
 def make_patches(footprint: Footprint, count: int) -> Patches:
@@ -69,7 +60,7 @@ def long_axis(xyz: np.ndarray) -> np.ndarray:
     return axis * np.sign(axis[np.abs(axis).argmax()])
 
 
-def _fields(cells: Footprint) -> np.ndarray:
+def fields_of(cells: SkyMap) -> np.ndarray:
     """Label each group of touching cells."""
     around = find(cells.pixels, neighbours(cells.nside, cells.pixels))
     cell, side = np.nonzero(around >= 0)
@@ -79,7 +70,7 @@ def _fields(cells: Footprint) -> np.ndarray:
 
 def _allot(cells: Footprint, count: int) -> list[tuple[np.ndarray, int]]:
     """The cells of each field and its number of patches, joining fields that are too small."""
-    labels, xyz = _fields(cells), cells.xyz
+    labels, xyz = fields_of(cells), cells.xyz
     quota = np.bincount(labels, cells.values) * count / cells.values.sum()
     moment = np.stack([np.bincount(labels, cells.values * axis) for axis in xyz.T], axis=1)
     owner = np.arange(len(quota))

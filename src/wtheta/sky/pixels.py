@@ -2,6 +2,7 @@
 
 import numpy as np
 from ducc0.healpix import Healpix_Base
+from numba import njit
 
 ARCMIN = np.pi / (180 * 60)
 """One arcminute in radians."""
@@ -74,10 +75,23 @@ def random_points(pixels: np.ndarray, nside: int, rng: np.random.Generator) -> n
     return pixels * count + rng.integers(count, size=len(pixels))
 
 
+@njit(cache=True, nogil=True)
 def find(pixels: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """The place of each wanted pixel in a sorted array, or −1 if it is not there."""
-    place = np.minimum(np.searchsorted(pixels, wanted), len(pixels) - 1)
-    return np.where(pixels[place] == wanted, place, -1)
+    """The place of each wanted pixel in a sorted array, or −1 if it is not there.
+
+    Each search starts where the last one ended, which makes sorted queries several times faster.
+    """
+    places = np.full(wanted.size, -1, np.int64)
+    place = 0
+    for k, pixel in enumerate(wanted.ravel()):
+        stop = min(place + 8, len(pixels))
+        while place < stop and pixels[place] < pixel:
+            place += 1
+        if place == stop or (place > 0 and pixels[place - 1] >= pixel):
+            place = int(np.searchsorted(pixels, pixel))
+        if place < len(pixels) and pixels[place] == pixel:
+            places[k] = place
+    return places.reshape(wanted.shape)
 
 
 def ranges(starts: np.ndarray, stops: np.ndarray) -> np.ndarray:

@@ -58,6 +58,10 @@ class Sample:
         """The same points with their weights multiplied."""
         return replace(self, weights=self.weights * factor)
 
+    def with_columns(self, **columns: np.ndarray) -> Self:
+        """The same points with more columns."""
+        return replace(self, columns={**self.columns, **columns})
+
     def counts(self, grid: SkyMap) -> np.ndarray:
         """The summed weight in each pixel of a map. Points outside it are not counted."""
         return np.bincount(grid.index(self.points) + 1, self.weights, len(grid.pixels) + 1)[1:]

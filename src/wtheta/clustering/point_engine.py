@@ -1,0 +1,80 @@
+"""Landy–Szalay with random points."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from wtheta.clustering.bins import Bins
+from wtheta.clustering.estimator import Jackknife, Measurement, PatchCounts, Term, possible_pairs
+from wtheta.clustering.pairs import count_pairs
+from wtheta.sky.patches import Patches
+from wtheta.sky.sample import Sample
+
+Counter = Literal["exact", "treecorr"]
+
+
+def measure_with_randoms(
+    correlations: Sequence[tuple[Sample, Sample, Sample, Sample]],
+    patches: Patches,
+    bins: Bins,
+    *,
+    jackknife: Jackknife = "match",
+    counter: Counter = "exact",
+    threads: int = 1,
+) -> list[Measurement]:
+    """w(θ) for each (first galaxies, second galaxies, first randoms, second randoms)."""
+    count = count_pairs if counter == "exact" else treecorr_pairs
+
+    @cache
+    def term(first: Sample, second: Sample) -> Term:
+        pairs = count(first, second, patches, bins.edges, threads=threads)
+        return Term(pairs, possible_pairs(first, second, patches))
+
+    return [
+        Measurement.from_terms(
+            bins, [term(d1, d2), term(d1, r2), term(d2, r1), term(r1, r2)], jackknife
+        )
+        for d1, d2, r1, r2 in correlations
+    ]
+
+
+def treecorr_pairs(
+    first: Sample, second: Sample, patches: Patches, edges: np.ndarray, *, threads: int = 1
+) -> PatchCounts:
+    """Pairs between logarithmic edges by TreeCorr, with `bin_slop=0`.
+
+    Its default tolerance can be several σ from exact counts, and one that is safe saves little.
+    """
+    import treecorr
+
+    def catalogues(sample: Sample) -> dict[int, treecorr.Catalog]:
+        patch, (ra, dec) = patches.nearest(sample.points), sample.angles
+        rows = {p: patch == p for p in np.unique(patch[sample.weights != 0])}
+        return {
+            p: treecorr.Catalog(
+                ra=ra[r], dec=dec[r], w=sample.weights[r], ra_units="deg", dec_units="deg"
+            )
+            for p, r in rows.items()
+        }
+
+    binning = {"min_sep": edges[0], "max_sep": edges[-1], "nbins": len(edges) - 1}
+    counter = treecorr.NNCorrelation(
+        **binning, sep_units="arcmin", metric="Arc", bin_slop=0, angle_slop=1
+    )
+    ours = catalogues(first)
+    theirs = ours if first is second else catalogues(second)
+    counts = np.zeros((patches.count, patches.count, len(edges) - 1))
+    for p, a in ours.items():
+        for q, b in theirs.items():
+            counter.clear()
+            if a is b:
+                counter.process_auto(a, num_threads=threads)
+                counts[p, p] = 2 * counter.weight
+            elif first is second and q < p:
+                counts[p, q] = counts[q, p]
+            else:
+                counter.process_cross(a, b, num_threads=threads)
+                counts[p, q] = counter.weight
+    return PatchCounts.from_matrix(counts)

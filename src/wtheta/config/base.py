@@ -1,0 +1,39 @@
+"""What all sections of the config share."""
+
+from typing import Annotated, Any, ClassVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        allow_inf_nan=False,
+    )
+
+    shorthand: ClassVar[str | None] = None
+    """The setting that a plain string in place of the section stands for."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        if cls.shorthand and isinstance(value, str):
+            return {cls.shorthand: value}
+        return {} if value is None else value
+
+
+def _plain(name: str) -> str:
+    if not (name.isascii() and name.replace("_", "").replace(".", "").isalnum()) or name[0] == ".":
+        raise ValueError("a name is part of a file name, so use letters, digits, `_` and `.` only.")
+    return name
+
+
+def _run_name(name: str) -> str:
+    _plain(name.replace("-", "_"))
+    return name
+
+
+Name = Annotated[str, AfterValidator(_plain)]
+RunName = Annotated[str, AfterValidator(_run_name)]

@@ -1,0 +1,104 @@
+"""Settings that describe the survey."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from wtheta.config.base import Section
+
+
+class MapFile(Section):
+    shorthand = "path"
+
+    path: str
+    """A HEALPix or HealSparse file. A plain string stands for this."""
+    ordering: Literal["ring", "nested"] | None = None
+    """`ring` or `nested`, if the header does not say."""
+    frame: Literal["equatorial", "galactic", "ecliptic"] | None = None
+    """`equatorial`, `galactic` or `ecliptic`. By default the header's, or else equatorial."""
+    column: str | None = None
+    """The map to read from a file with several. By default the first."""
+
+
+class Positions(Section):
+    ra: str | None = None
+    """The column of right ascension, if it has an unusual name."""
+    dec: str | None = None
+    """The column of declination, likewise."""
+    unit: Literal["deg", "rad"] | None = None
+    """`deg` or `rad`. By default the file's unit, or else degrees."""
+
+
+class Survey(Positions):
+    catalogue: str
+    """The galaxies: FITS, Parquet, ECSV, CSV or text."""
+    mask: MapFile | None = None
+    """The observed fraction of each pixel. Give this or `randoms`."""
+    randoms: str | None = None
+    """A table of random points. The galaxies' weight and cuts apply if it has their columns."""
+    weight: str | None = None
+    """The column of galaxy weights."""
+    redshift: str | None = None
+    """The column whose histogram is a sample's n(z)."""
+    cut: str | None = None
+    """A condition that every sample must pass, such as `masked == 0`."""
+
+    @model_validator(mode="after")
+    def _one_sky(self) -> Self:
+        if (self.mask is None) == (self.randoms is None):
+            raise ValueError("give either `mask` or `randoms`.")
+        return self
+
+
+class Tracer(Positions):
+    shorthand = "map"
+
+    map: MapFile | None = None
+    """A map of the condition. A plain string stands for this. Give this or `column`."""
+    column: str | None = None
+    """A column, or an expression of columns, that is averaged in each pixel."""
+    table: str | None = None
+    """The file, or a pattern with `*`, that has the column. By default the survey's catalogue."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.map is None) == (self.column is None):
+            raise ValueError("give either `map` or `column`.")
+        return self
+
+
+class SampleCut(Section):
+    shorthand = "cut"
+
+    cut: str | None = None
+    """A condition on any columns, such as `0.2 < z <= 0.5`. A plain string stands for this."""
+    nz: str | None = None
+    """A table with columns `z` and `nz`, in place of the histogram of `survey.redshift`."""
+
+
+class Cosmology(Section):
+    omega_m: float = Field(0.2905, gt=0.05, lt=1)
+    """Ω_m of flat ΛCDM. The defaults are those of Johnston et al. (2021)."""
+    omega_b: float = Field(0.0473, gt=0, lt=0.2)
+    """Ω_b."""
+    h: float = Field(0.6898, gt=0.2, lt=1.5)
+    """H₀ in units of 100 km/s/Mpc."""
+    sigma8: float = Field(0.826, gt=0.2, lt=2)
+    """σ₈."""
+    n_s: float = Field(0.969, gt=0.5, lt=1.5)
+    """The primordial spectral index."""
+
+
+class Synthetic(Section):
+    stripes: list[tuple[float, float, float, float]] = Field(
+        [(170, 187, -2, 2), (-10, 10, -33, -29)], min_length=1
+    )
+    """Each stripe of 1° tiles: its smallest and largest RA, and then Dec, in degrees."""
+    coverage: float = Field(0.9, gt=0, le=1)
+    """The share of the stripes' tiles that were observed."""
+    tiles: str | None = None
+    """A table of tiles and their conditions, in place of `stripes`: see docs/synthetic.md."""
+    density: float = Field(0.36, gt=0, le=10)
+    """Bright galaxies per arcmin²."""
+    bias: float = Field(1.2, gt=0, le=5)
+    """Their linear bias."""

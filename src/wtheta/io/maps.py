@@ -1,0 +1,155 @@
+"""The one way in for maps: HEALPix tables and images, full or partial, and HealSparse."""
+
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from astropy.io import fits
+from ducc0.healpix import Healpix_Base
+
+from wtheta.errors import InputError
+from wtheta.io.tables import reading
+from wtheta.sky.cuts import match_name
+from wtheta.sky.maps import Footprint, SkyMap
+from wtheta.sky.pixels import centres, neighbours, pixels_of
+
+Ordering = Literal["ring", "nested"]
+Frame = Literal["equatorial", "galactic", "ecliptic"]
+
+UNSEEN = -1e30
+"""HEALPix marks pixels without data by a value below this."""
+CHUNK = 2**22
+PIXEL_COLUMNS = ("PIXEL", "HPIX", "HPXPIXEL", "PIX", "IPIX")
+
+
+def read_footprint(
+    path: Path | str,
+    *,
+    ordering: Ordering | None = None,
+    frame: Frame | None = None,
+    column: str | None = None,
+) -> Footprint:
+    """A mask whose values are the observed fraction of each pixel."""
+    mask = read_map(path, ordering=ordering, frame=frame, column=column, zeros=False)
+    if mask.values.min() < 0 or mask.values.max() > 1.001:
+        raise InputError(
+            f"The mask {path} runs from {mask.values.min():g} to {mask.values.max():g}. "
+            "Give the observed fraction of each pixel, from 0 to 1."
+        )
+    return Footprint(mask.nside, mask.pixels, mask.values)
+
+
+def read_map(
+    path: Path | str,
+    *,
+    ordering: Ordering | None = None,
+    frame: Frame | None = None,
+    column: str | None = None,
+    zeros: bool = True,
+) -> SkyMap:
+    """The pixels with data, NESTED and equatorial. Arguments overrule the file's header."""
+    path = Path(path)
+    with reading(path), fits.open(path.resolve(), memmap=True) as hdus:
+        hdu = next((hdu for hdu in hdus if hdu.size), hdus[0])
+        header = {**hdus[0].header, **hdu.header}
+        if header.get("PIXTYPE") == "HEALSPARSE":
+            nside, pixels, values = _read_healsparse(path, column)
+            ordering = "nested"
+        else:
+            nside, pixels, values = _read_healpix(hdu, header, path, column)
+            ordering = ordering or _ordering(header, path)
+        pixels, values = _with_data(pixels, values, zeros)
+    if not len(pixels):
+        raise InputError(f"Every pixel of {path} is empty or masked. Check the file.")
+    if pixels.min() < 0 or pixels.max() >= 12 * nside**2:
+        raise InputError(f"{path} has pixel numbers beyond nside {nside}. Correct its NSIDE.")
+    if ordering == "ring":
+        pixels = Healpix_Base(nside, "NEST").ring2nest(pixels)
+    order = np.argsort(pixels, kind="stable")
+    if (np.diff(pixels[order]) == 0).any():
+        raise InputError(f"{path} lists some pixels twice. Keep one row for each.")
+    return _equatorial(SkyMap(nside, pixels[order], values[order]), frame or _frame(header, path))
+
+
+def _read_healsparse(path: Path, column: str | None) -> tuple[int, np.ndarray, np.ndarray]:
+    from healsparse import HealSparseMap
+
+    sparse = HealSparseMap.read(str(path))
+    if sparse.is_wide_mask_map:
+        raise InputError(f"{path} holds mask bits. Save the observed pixels as a boolean map.")
+    pixels = sparse.valid_pixels
+    values = sparse.get_values_pix(pixels)
+    if sparse.is_rec_array:
+        values = values[match_name(list(values.dtype.names), column or sparse.primary, str(path))]
+    return sparse.nside_sparse, pixels, values
+
+
+def _read_healpix(
+    hdu: fits.BinTableHDU, header: dict, path: Path, column: str | None
+) -> tuple[int, np.ndarray | None, np.ndarray]:
+    """The nside, the pixel numbers (`None` for a full sky) and the values."""
+    pixels, values = None, hdu.data
+    if isinstance(hdu, fits.BinTableHDU | fits.TableHDU):
+        names = list(hdu.columns.names)
+        if len(names) > 1 and names[0].upper() in PIXEL_COLUMNS:
+            pixels = hdu.data[names.pop(0)].astype(np.int64).ravel()
+        values = hdu.data[match_name(names, column or names[0], str(path))]
+    size = 0 if values is None else values.size
+    nside = int(header.get("NSIDE") or np.sqrt(size / 12))
+    complete = size == 12 * nside**2 or (pixels is not None and "NSIDE" in header)
+    if not complete or nside.bit_count() != 1:
+        raise InputError(
+            f"{path} is not a HEALPix map with an nside that is a power of two. Give a full-sky "
+            "map, a partial one with NSIDE in its header, or a HealSparse file."
+        )
+    return nside, pixels, values.reshape(-1)
+
+
+def _with_data(
+    pixels: np.ndarray | None, values: np.ndarray, zeros: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Drop empty pixels in chunks, so that a full-sky map is never copied whole."""
+    rows = [np.empty(0, np.int64)]
+    for start in range(0, len(values), CHUNK):
+        chunk = values[start : start + CHUNK].astype(np.float32)
+        usable = (chunk > UNSEEN) & (chunk < np.inf)
+        rows.append(start + np.flatnonzero(usable if zeros else usable & (chunk != 0)))
+    kept = np.concatenate(rows)
+    precision = np.result_type(values.dtype, np.float32)
+    return kept if pixels is None else pixels[kept], values[kept].astype(precision)
+
+
+def _ordering(header: dict, path: Path) -> Ordering:
+    stated = str(header.get("ORDERING", "")).lower()
+    if stated.startswith(("ring", "nest")):
+        return "ring" if stated.startswith("ring") else "nested"
+    for key in ("NESTED", "NEST"):
+        if header.get(key) in (0, 1):
+            return "nested" if header[key] else "ring"
+    raise InputError(
+        f"{path} does not say how its pixels are ordered. Set `ordering` to ring or nested."
+    )
+
+
+def _frame(header: dict, path: Path) -> Frame:
+    """Maps that state no frame are equatorial, as healpy's are by default."""
+    stated = str(header.get("COORDSYS") or header.get("FRAME") or "C").upper()
+    if stated.startswith(("C", "Q", "EQ", "ICRS", "FK5", "J2000")):
+        return "equatorial"
+    if stated.startswith(("G", "E")):
+        return "galactic" if stated.startswith("G") else "ecliptic"
+    raise InputError(f"{path} is in an unknown frame, {stated}. Set `frame`.")
+
+
+def _equatorial(source: SkyMap, frame: Frame) -> SkyMap:
+    """Each equatorial pixel takes the value under its centre."""
+    if frame == "equatorial":
+        return source
+    import healpy as hp
+
+    rotation, nside = hp.Rotator(coord=[frame[0].upper(), "C"]).mat, source.nside
+    landed = pixels_of(nside, source.xyz @ rotation.T)
+    pixels = np.union1d(landed, neighbours(nside, landed))
+    pixels = pixels[pixels >= 0]
+    index = source.index(pixels_of(nside, centres(nside, pixels) @ rotation), nside)
+    return SkyMap(nside, pixels[index >= 0], source.values[index[index >= 0]])

@@ -1,0 +1,122 @@
+"""The package's values as files under results/."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from astropy.table import Table, vstack
+
+from wtheta.clustering.bins import Bins
+from wtheta.clustering.estimator import Measurement, is_singular, jackknife_covariance
+from wtheta.io import store
+from wtheta.io.store import Provenance
+from wtheta.io.tables import take
+from wtheta.sky.maps import Footprint, Selection, SkyMap
+from wtheta.sky.patches import Patches
+from wtheta.sky.pixels import FINEST, centres
+from wtheta.sky.sample import Sample
+from wtheta.sky.tracers import Tracers
+
+File = Path | str
+Pair = tuple[str, str]
+
+FRACTION = "UNMASKED_FRACTION"
+
+
+def write_map(path: File, skymap: SkyMap, name: str, provenance: Provenance) -> None:
+    store.write_maps(path, skymap, {name: skymap.values}, provenance)
+
+
+def read_footprint(path: File) -> Footprint:
+    nside, pixels, maps = store.read_maps(path)
+    return Footprint(nside, pixels, maps[FRACTION])
+
+
+def read_patches(path: File) -> Patches:
+    nside, pixels, maps = store.read_maps(path)
+    return Patches(nside, pixels, maps["PATCH"])
+
+
+def write_tracers(path: File, tracers: Tracers, provenance: Provenance) -> None:
+    store.write_maps(
+        path, tracers.grid, {**tracers.maps, FRACTION: tracers.grid.values}, provenance
+    )
+
+
+def read_tracers(path: File) -> Tracers:
+    nside, pixels, maps = store.read_maps(path)
+    return Tracers(Footprint(nside, pixels, maps.pop(FRACTION)), maps)
+
+
+def write_selection(path: File, selection: Selection, provenance: Provenance) -> None:
+    store.write_maps(path, selection, {"DELTA_OR": selection.values - 1}, provenance)
+
+
+def read_selection(path: File) -> Selection:
+    nside, pixels, maps = store.read_maps(path)
+    return Selection(nside, pixels, 1 + maps["DELTA_OR"])
+
+
+def sample_table(sample: Sample) -> Table:
+    ra, dec = sample.angles
+    columns = {"RA": ra, "DEC": dec, "WEIGHT": sample.weights, **sample.columns}
+    return Table(columns, units={"RA": "deg", "DEC": "deg"}, copy=False)
+
+
+def write_sample(path: File, sample: Sample, provenance: Provenance, **meta: Any) -> None:
+    table = sample_table(sample)
+    table["POINT"] = sample.points
+    store.write_table(path, table, provenance, **meta)
+
+
+def write_weights(path: File, sample: Sample, selection: Selection, provenance: Provenance) -> None:
+    """The weight 1 / Selection of each galaxy, in the order of the user's catalogue."""
+    table = sample_table(sample)["input_row", "RA", "DEC"]
+    table["PHOTOMETRIC_WEIGHT"] = selection.weights(sample.points)
+    store.write_table(path, table[np.argsort(table["input_row"])], provenance)
+
+
+def read_sample(path: File) -> Sample:
+    table = store.read_table(path)
+    columns = {name: take(table, name) for name in table.colnames[2:]}
+    points, weights = columns.pop("POINT"), columns.pop("WEIGHT")
+    return Sample(points, centres(FINEST, points), weights, columns)
+
+
+def measurement_table(measurement: Measurement) -> Table:
+    bins = measurement.bins
+    angles = {"theta_min": bins.edges[:-1], "theta_max": bins.edges[1:], "theta": bins.centres}
+    columns = {**angles, "w": measurement.w, "w_err": measurement.error}
+    return Table(columns, units=dict.fromkeys(angles, "arcmin"))
+
+
+def write_measurements(
+    table_path: File,
+    arrays_path: File,
+    measurements: Mapping[Pair, Measurement],
+    provenance: Provenance,
+) -> None:
+    """A table to read, and the joint covariance of its rows with the jackknife behind it."""
+    tables = [measurement_table(m) for m in measurements.values()]
+    for table, pair in zip(tables, measurements, strict=True):
+        table.add_columns(list(pair), indexes=[0, 0], names=["first", "second"])
+    resamplings = np.hstack([m.resamplings for m in measurements.values()])
+    patches, entries = resamplings.shape
+    meta = {"patches": patches, "singular": is_singular(entries, patches)}
+    store.write_table(table_path, vstack(tables), provenance, **meta)
+    arrays = {
+        "w": np.concatenate([m.w for m in measurements.values()]),
+        "covariance": jackknife_covariance(resamplings),
+        "resamplings": resamplings,
+    }
+    bins = asdict(next(iter(measurements.values())).bins)
+    store.write_arrays(arrays_path, arrays, provenance, pairs=list(measurements), bins=bins, **meta)
+
+
+def read_measurements(path: File) -> dict[Pair, Measurement]:
+    arrays, meta = store.read_arrays(path)
+    pairs, bins = meta["pairs"], Bins(**meta["bins"])
+    parts = (np.split(arrays[name], len(pairs), axis=-1) for name in ("w", "resamplings"))
+    return {(a, b): Measurement(bins, *rest) for (a, b), *rest in zip(pairs, *parts, strict=True)}

@@ -1,0 +1,131 @@
+"""Writing results with their provenance, and opening them again.
+
+Every file records the package version, `FORMAT`, the seed and the settings that made it.
+"""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from astropy.io import fits
+from astropy.table import Table
+
+import wtheta
+from wtheta.errors import InputError
+from wtheta.io.tables import open_table, reading, take
+from wtheta.sky.maps import SkyMap
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Provenance:
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    seed: int | None = None
+    synthetic: bool = False
+
+    @property
+    def meta(self) -> dict[str, Any]:
+        """For an ECSV header."""
+        settings = json.loads(json.dumps(self.settings, default=str))
+        return {
+            "wtheta": wtheta.__version__,
+            "format": FORMAT,
+            "seed": self.seed,
+            "synthetic": self.synthetic,
+            "settings": settings,
+        }
+
+    def header(self, **more: Any) -> fits.Header:
+        """For a FITS header, in which names have eight letters and structures are JSON."""
+        cards = {**self.meta, **more}.items()
+        return fits.Header(
+            [(k.upper()[:8], json.dumps(v) if isinstance(v, dict | list) else v) for k, v in cards]
+        )
+
+
+def write_table(path: Path | str, table: Table, provenance: Provenance, **meta: Any) -> None:
+    """FITS if the name says so, otherwise ECSV."""
+    if str(path).endswith(".fits"):
+        hdu = fits.table_to_hdu(Table(table, meta={}, copy=False))
+        hdu.header.extend(provenance.header(**meta))
+        hdu.writeto(path, overwrite=True)
+    else:
+        table = Table(table, meta={**table.meta, **meta, **provenance.meta}, copy=False)
+        table.write(path, format="ascii.ecsv", overwrite=True)
+
+
+def read_table(path: Path | str) -> Table:
+    """A table that `write_table` wrote."""
+    table = open_table(path)
+    _check_format(table.meta.get("format", table.meta.get("FORMAT")), path)
+    return table
+
+
+def write_stream(
+    path: Path | str, chunks: Iterable[Table], rows: int, provenance: Provenance
+) -> None:
+    """A FITS table of `rows` rows, written a chunk at a time."""
+    stream = None
+    Path(path).unlink(missing_ok=True)
+    for chunk in chunks:
+        if stream is None:
+            header = fits.table_to_hdu(chunk[:0]).header
+            header["NAXIS2"] = rows
+            header.extend(provenance.header())
+            stream = fits.StreamingHDU(str(path), header)
+        records = chunk.as_array()
+        stream.write(records.astype(records.dtype.newbyteorder(">")).view(np.uint8))
+    if stream is not None:
+        stream.close()
+
+
+def write_maps(
+    path: Path | str,
+    grid: SkyMap,
+    maps: Mapping[str, np.ndarray],
+    provenance: Provenance,
+    **meta: Any,
+) -> None:
+    """Maps on the pixels of `grid`, as one standard partial HEALPix file."""
+    table = Table({"PIXEL": grid.pixels, **maps}, copy=False)
+    healpix = {"pixtype": "HEALPIX", "ordering": "NESTED", "coordsys": "C", "nside": grid.nside}
+    write_table(path, table, provenance, **healpix, indxschm="EXPLICIT", object="PARTIAL", **meta)
+
+
+def read_maps(path: Path | str) -> tuple[int, np.ndarray, dict[str, np.ndarray]]:
+    """The nside, pixels and maps that `write_maps` wrote."""
+    table = read_table(path)
+    maps = {name: take(table, name) for name in table.colnames[1:]}
+    return table.meta["NSIDE"], take(table, "PIXEL"), maps
+
+
+def write_arrays(
+    path: Path | str, arrays: Mapping[str, np.ndarray], provenance: Provenance, **meta: Any
+) -> None:
+    """Named arrays as FITS images, with `meta` as JSON in the primary header."""
+    images = [
+        fits.ImageHDU(np.asarray(a), fits.Header([("ARRAY", n)]), name=n) for n, a in arrays.items()
+    ]
+    primary = fits.PrimaryHDU(header=provenance.header(meta=meta))
+    fits.HDUList([primary, *images]).writeto(path, overwrite=True)
+
+
+def read_arrays(path: Path | str) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    """The arrays and `meta` that `write_arrays` wrote."""
+    with reading(Path(path)), fits.open(path) as hdus:
+        _check_format(hdus[0].header.get("FORMAT"), path)
+        arrays = {
+            h.header["ARRAY"]: h.data.astype(h.data.dtype.newbyteorder("=")) for h in hdus[1:]
+        }
+        return arrays, json.loads(hdus[0].header["META"])
+
+
+def _check_format(version: int | None, path: Path | str) -> None:
+    if version is None:
+        raise InputError(f"{path} was not written by wtheta. Check the path.")
+    if version > FORMAT:
+        raise InputError(f"{path} has format {version}, from a newer wtheta. Upgrade to open it.")

@@ -1,0 +1,63 @@
+"""One look for every figure, in colours that colour-blind readers can tell apart."""
+
+from collections.abc import Iterable
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
+
+# The palette of Okabe & Ito (2008).
+BLUE, RED, GREEN, ORANGE, PURPLE, SKY = (
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#E69F00",
+    "#CC79A7",
+    "#56B4E9",
+)
+GREY = "#777777"
+COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY)
+MARKERS = "os^Dv<"
+WIDTH = 10
+
+mpl.rcParams.update(
+    {
+        "axes.prop_cycle": mpl.cycler(color=COLOURS),
+        "axes.titlesize": 10,
+        "font.size": 9,
+        "legend.frameon": False,
+        "legend.fontsize": 8,
+        "lines.markersize": 3,
+        "lines.linewidth": 1.2,
+        "savefig.dpi": 130,
+    }
+)
+
+
+def panels(
+    count: int, columns: int = 3, height: float = 2.6, **options: bool
+) -> tuple[Figure, list[Axes]]:
+    """A grid with `count` panels, each `height` inches tall."""
+    columns = min(columns, count)
+    rows = -(-count // columns)
+    figure = Figure((WIDTH if columns > 1 else WIDTH * 0.6, height * rows), layout="constrained")
+    axes = list(np.ravel(figure.subplots(rows, columns, squeeze=False, **options)))
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
+
+
+def angle_axis(axes: Iterable[Axes]) -> None:
+    for ax in axes:
+        ax.set(xscale="log", xlabel=r"$\theta$ [arcmin]")
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        ax.xaxis.set_major_formatter(FormatStrFormatter("%g"))
+        ax.xaxis.set_minor_formatter(NullFormatter())
+
+
+def shared_legend(figure: Figure, ax: Axes) -> None:
+    """The legend of one panel, above them all."""
+    handles, labels = ax.get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside upper center", ncols=min(len(labels), 5))

@@ -1,0 +1,1 @@
+"""What the report says. Each stage makes a Section from its results."""

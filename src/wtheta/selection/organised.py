@@ -1,0 +1,124 @@
+"""Organised randoms (J21): from a trained SOM to the Selection of any sample."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from wtheta.selection.clones import draw_clones
+from wtheta.selection.clusters import Territories
+from wtheta.selection.som import Som, Training, train_som
+from wtheta.sky.maps import Footprint, Selection, SkyMap
+from wtheta.sky.pixels import FINEST, nside_for
+from wtheta.sky.sample import Sample
+from wtheta.sky.tracers import Tracers
+
+Areas = Literal["maps", "occupied"]
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """The choices that make one set-up, as in a row of J21's Table 2."""
+
+    tracers: Sequence[str]
+    clusters: int | None = None
+    """By default one for each deg² of the footprint, from 30 to 2000."""
+    size: int = 100
+    training: Training = "batch"
+    areas: Areas = "maps"
+    """`occupied` is J21's way to find a cluster's area, with `cell` and `smoothing` in arcmin."""
+    cell: float = 2.8
+    smoothing: float = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class OrganisedRandoms:
+    """A SOM of the survey's conditions, cut into clusters.
+
+    Where a method takes `randoms`, they are the user's own, and measure areas in place of the
+    footprint.
+    """
+
+    recipe: Recipe
+    som: Som
+    cell_clusters: np.ndarray
+    footprint: Footprint
+    tracers: Tracers
+
+    @classmethod
+    def train(
+        cls,
+        recipe: Recipe,
+        footprint: Footprint,
+        tracers: Tracers,
+        rng: np.random.Generator,
+        *,
+        galaxies: Sample | None = None,
+        threads: int = 1,
+    ) -> "OrganisedRandoms":
+        """Train on `galaxies` if given, or else on the footprint's pixels by area."""
+        if galaxies is None:
+            values, weights = tracers.matrix(recipe.tracers), tracers.grid.values
+        else:
+            values, weights = tracers.of_galaxies(galaxies, recipe.tracers), None
+        shape = recipe.size, recipe.size
+        som = train_som(
+            values, shape, rng, weights=weights, training=recipe.training, threads=threads
+        )
+        count = recipe.clusters or int(np.clip(footprint.area, 30, 2000))
+        return cls(recipe, som, som.clusters(count), footprint, tracers)
+
+    @cached_property
+    def cluster_map(self) -> SkyMap:
+        """The cluster of each pixel of the tracer maps."""
+        grid = self.tracers.grid
+        return SkyMap(
+            grid.nside, grid.pixels, self._clusters(self.tracers.matrix(self.recipe.tracers))
+        )
+
+    def labels(self, galaxies: Sample) -> np.ndarray:
+        """The cluster of each galaxy. J21's recipe prefers a galaxy's own tracer values."""
+        if self.recipe.areas == "occupied" and set(self.recipe.tracers) & set(galaxies.columns):
+            return self._clusters(self.tracers.of_galaxies(galaxies, self.recipe.tracers))
+        return self.cluster_map.nearest(galaxies.points)
+
+    def territories(self, parent: Sample, randoms: Sample | None = None) -> Territories:
+        """The sky of each cluster. Only J21's recipe depends on the `parent` catalogue."""
+        if self.recipe.areas == "maps":
+            return Territories.from_map(_seen_by(randoms, self.tracers.grid), self.cluster_map)
+        grid = _seen_by(randoms, self.footprint.resampled(nside_for(self.recipe.cell)))
+        return Territories.from_galaxies(grid, parent, self.labels(parent), self.recipe.smoothing)
+
+    def select(
+        self, sample: Sample, *, parent: Sample | None = None, randoms: Sample | None = None
+    ) -> Selection:
+        """The Selection of a sample, which was cut from `parent` or else stands alone."""
+        territories = self.territories(sample if parent is None else parent, randoms)
+        return territories.selection(self.labels(sample), sample.weights)
+
+    def clones(
+        self,
+        galaxies: Sample,
+        factor: int,
+        rng: np.random.Generator,
+        *,
+        randoms: Sample | None = None,
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Chunks of (parent galaxy, point), `factor` for each galaxy."""
+        territories = self.territories(galaxies, randoms)
+        sky: SkyMap = self.footprint.resampled(max(self.footprint.nside, territories.grid.nside))
+        if randoms is not None:
+            sky = SkyMap(FINEST, randoms.points, randoms.weights)
+        return draw_clones(self.labels(galaxies), territories, sky, factor, rng)
+
+    def _clusters(self, values: np.ndarray) -> np.ndarray:
+        return self.cell_clusters.ravel()[self.som.match(values)[1]]
+
+
+def _seen_by(randoms: Sample | None, grid: Footprint) -> Footprint:
+    if randoms is None:
+        return grid
+    counts = randoms.counts(grid)
+    return Footprint(grid.nside, grid.pixels, counts * grid.values.sum() / counts.sum())

@@ -1,0 +1,123 @@
+"""Lognormal density fields on a footprint, and galaxies drawn from them.
+
+The model is FLASK's (Xavier et al. 2016) with unit shift: 1 + δ = exp(G − σ²/2), where the
+Gaussian field G has the correlation function ln(1 + w).
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import transformcl
+from ducc0.healpix import Healpix_Base
+from ducc0.sht import synthesis
+
+from wtheta.sky.maps import Footprint, Selection, SkyMap
+from wtheta.sky.pixels import pixel_area, random_points
+from wtheta.sky.sample import Sample
+from wtheta.theory import at_every_ell, taper
+
+TRANSFORM_LMAX = 2**14 - 1
+
+
+class Fields:
+    """Draws fields at the pixels of a map, transforming only the HEALPix rings that it touches."""
+
+    def __init__(self, grid: SkyMap):
+        self.grid, self.lmax = grid, 2 * grid.nside
+        geometry = Healpix_Base(grid.nside, "RING").sht_info()
+        starts = geometry["ringstart"].astype(np.int64)
+        pixels = Healpix_Base(grid.nside, "NEST").nest2ring(grid.pixels)
+        ring = np.searchsorted(starts, pixels, side="right") - 1
+        used = np.bincount(ring, minlength=len(starts)) > 0
+        packed = np.cumsum(geometry["nphi"].astype(np.int64) * used) - geometry["nphi"].astype(int)
+        self.rings = {name: values[used] for name, values in geometry.items()}
+        self.rings["ringstart"] = packed[used].astype(np.uint64)
+        self.places = packed[ring] + pixels - starts[ring]
+
+    def gaussian(self, spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Correlated Gaussian fields, from spectra of shape (fields, fields, lmax + 1)."""
+        mixing, ell = _square_root(spectra).astype(np.float32), _multipoles(self.lmax)
+        noise = rng.standard_normal((len(spectra), 2 * len(ell)), np.float32).view(np.complex64)
+        noise[:, : self.lmax + 1] = noise[:, : self.lmax + 1].real * np.sqrt(2)
+        fields = np.empty((len(spectra), len(self.places)), np.float32)
+        for field, row in zip(fields, mixing * np.float32(0.5**0.5), strict=True):
+            alm = sum(factor.take(ell) * part for factor, part in zip(row, noise, strict=True))
+            sky = synthesis(alm=np.atleast_2d(alm), lmax=self.lmax, spin=0, **self.rings)
+            field[:] = sky[0, self.places]
+        return fields
+
+    def lognormal(self, spectra: np.ndarray, rng: np.random.Generator) -> list[SkyMap]:
+        """Maps of 1 + δ, from galaxy spectra (bias included) of shape (fields, fields, `ELL`)."""
+        dense = at_every_ell(spectra, max(TRANSFORM_LMAX, self.lmax))
+        gaussian = np.apply_along_axis(_gaussianised, -1, dense)[..., : self.lmax + 1]
+        gaussian *= taper(self.lmax)
+        modes = (2 * np.arange(self.lmax + 1) + 1) / (4 * np.pi)
+        variances = (_square_root(gaussian) ** 2).sum(axis=1) @ modes
+        return [
+            SkyMap(self.grid.nside, self.grid.pixels, np.exp(field - np.float32(variance / 2)))
+            for field, variance in zip(self.gaussian(gaussian, rng), variances, strict=True)
+        ]
+
+
+def poisson_points(
+    footprint: Footprint, density: SkyMap, mean: float, rng: np.random.Generator
+) -> np.ndarray:
+    """Sorted points in a footprint, with `mean × density` of them per arcmin²."""
+    counts = rng.poisson(mean * pixel_area(density.nside) * density.values)
+    points = np.sort(random_points(np.repeat(density.pixels, counts), density.nside, rng))
+    return points[rng.random(len(points)) < footprint.at(points)]
+
+
+@dataclass(frozen=True, eq=False)
+class Parent:
+    """An over-dense catalogue, from which true and contaminated ones are thinned.
+
+    They share their random draws, so the two differ only by the galaxies that the selection
+    adds or removes, and their difference has little noise.
+    """
+
+    sample: Sample
+    draws: np.ndarray
+    """Uniform between 0 and the parent's density over the target's."""
+
+    EXCESS = 2
+
+    @classmethod
+    def of(cls, sample: Sample, excess: float, rng: np.random.Generator) -> "Parent":
+        return cls(sample, rng.uniform(0, excess, len(sample)))
+
+    @classmethod
+    def drawn(
+        cls, footprint: Footprint, density: SkyMap, mean: float, rng: np.random.Generator
+    ) -> "Parent":
+        """The parent of catalogues with `mean` galaxies per arcmin²."""
+        points = poisson_points(footprint, density, cls.EXCESS * mean, rng)
+        return cls.of(Sample.from_points(points), cls.EXCESS, rng)
+
+    def thinned(self, selection: Selection | None = None) -> Sample:
+        """The galaxies that survive a selection 1 + m δ_OR (J21 Eq. 5.3)."""
+        chance = 1 if selection is None else selection.at(self.sample.points)
+        return self.sample[self.draws < chance]
+
+
+def amplified(selection: Selection, factor: float) -> Selection:
+    """1 + m δ_OR, within the range that thinning a `Parent` can reach."""
+    values = np.clip(1 + factor * (selection.values - 1), 0, Parent.EXCESS)
+    return Selection(selection.nside, selection.pixels, values)
+
+
+def _gaussianised(spectrum: np.ndarray) -> np.ndarray:
+    return transformcl.cl(np.log1p(transformcl.corr(spectrum)))
+
+
+def _square_root(spectra: np.ndarray) -> np.ndarray:
+    """The symmetric root at each ℓ. Negative eigenvalues are set to zero, as FLASK can do."""
+    values, vectors = np.linalg.eigh(np.moveaxis(spectra, -1, 0))
+    return np.einsum("lik,lk,ljk->ijl", vectors, np.sqrt(values.clip(min=0)), vectors)
+
+
+@cache
+def _multipoles(lmax: int) -> np.ndarray:
+    """The ℓ of each a_ℓm, in HEALPix order."""
+    return np.concatenate([np.arange(m, lmax + 1) for m in range(lmax + 1)])

@@ -1,0 +1,77 @@
+"""Fitting catalogues and footprints to each other."""
+
+import logging
+
+import numpy as np
+
+from wtheta.errors import InputError
+from wtheta.sky.maps import Footprint, SkyMap
+from wtheta.sky.pixels import FINEST, neighbours
+from wtheta.sky.sample import Sample
+
+MAX_OUTSIDE = 0.5
+"""A mask may remove galaxies, but not most of them."""
+MAX_EMPTY = 0.1
+"""The share of a footprint that may lie where there are no galaxies at all."""
+RANDOMS_PER_PIXEL = 16
+
+log = logging.getLogger(__name__)
+
+
+def footprint_of(randoms: Sample) -> Footprint:
+    """The density of randoms, on the finest grid that they fill, scaled to a maximum of one."""
+    points = SkyMap(FINEST, randoms.points, np.ones(len(randoms)))
+    nside = 4096
+    while nside > 32 and points.summed(nside).values.mean() < RANDOMS_PER_PIXEL:
+        nside //= 2
+    weight = SkyMap(FINEST, randoms.points, randoms.weights).summed(nside)
+    # Pixels fuller than the ninth decile are so by chance, and would make the area too small.
+    fraction = np.minimum(weight.values / np.quantile(weight.values, 0.9), 1)
+    return Footprint(nside, weight.pixels[fraction > 0], fraction[fraction > 0])
+
+
+def on_footprint(sample: Sample, footprint: Footprint, where: str, *, exact: bool = True) -> Sample:
+    """The galaxies in the footprint, provided that the two describe the same sky.
+
+    A footprint made from randoms is not `exact`: pixels next to it count as inside.
+    """
+    region: SkyMap = footprint
+    if not exact:
+        pixels = np.union1d(footprint.pixels, neighbours(footprint.nside, footprint.pixels))
+        region = SkyMap(footprint.nside, pixels[pixels >= 0], np.empty(0))
+    inside = region.index(sample.points) >= 0
+    if inside.mean() < 1 - MAX_OUTSIDE:
+        raise InputError(
+            f"{1 - inside.mean():.0%} of the galaxies in {where} lie outside the footprint. Check "
+            "that RA and Dec are in degrees and not swapped, and that the mask has the right "
+            "ordering and frame and is 1, not 0, where the sky was observed."
+        )
+    if inside.all():
+        return sample
+    log.warning(
+        "%s: %d of %d rows lie outside the footprint and are dropped.",
+        where,
+        (~inside).sum(),
+        len(inside),
+    )
+    return sample[inside]
+
+
+def check_filled(sample: Sample, footprint: Footprint, where: str) -> None:
+    """Refuse a footprint with large parts that the catalogue does not cover.
+
+    Such parts would be measured as enormous voids.
+    """
+    nside = min(footprint.nside, 256)
+    while nside > 1 and len(sample) < 100 * footprint.resampled(nside).values.sum():
+        nside //= 2
+    coarse = footprint.resampled(nside)
+    expected = coarse.values * len(sample) / coarse.values.sum()
+    empty = (
+        coarse.values[(sample.counts(coarse) == 0) & (expected > 20)].sum() / coarse.values.sum()
+    )
+    if empty > MAX_EMPTY:
+        raise InputError(
+            f"{empty:.0%} of the footprint holds none of the galaxies in {where}. Use a mask, or "
+            "randoms, of the same area as the catalogue."
+        )

@@ -1,0 +1,114 @@
+"""Maps of observing conditions, with a value in every pixel of the footprint."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from wtheta.errors import InputError
+from wtheta.sky.maps import Footprint, SkyMap
+from wtheta.sky.pixels import chord, pixel_size
+from wtheta.sky.sample import Sample
+
+MAX_GAP = 30
+"""How far, in arcmin, a value may be carried into pixels that lack one."""
+MAX_UNCOVERED = 0.02
+"""The share of the footprint that may lie further than that from any value."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tracers:
+    """Named maps over the pixels of `grid`, which holds their unmasked fractions."""
+
+    grid: Footprint
+    maps: dict[str, np.ndarray]
+
+    def matrix(self, names: Sequence[str]) -> np.ndarray:
+        """Values of shape (pixels, tracers)."""
+        return np.stack([self.maps[name] for name in names], axis=1).astype(float)
+
+    def of_galaxies(self, galaxies: Sample, names: Sequence[str]) -> np.ndarray:
+        """Values of shape (galaxies, tracers): a galaxy's own if it has one, else its pixel's."""
+        pixel = SkyMap(self.grid.nside, self.grid.pixels, np.arange(len(self.grid.pixels)))
+        values = self.matrix(names)[pixel.nearest(galaxies.points)]
+        for column, name in zip(values.T, names, strict=True):
+            own = galaxies.columns.get(name, column)
+            np.copyto(column, own, where=np.isfinite(own))
+        return values
+
+    def on(self, part: Footprint) -> "Tracers":
+        """The maps over a part of the footprint."""
+        grid = part.resampled(self.grid.nside)
+        index = self.grid.index(grid.pixels, grid.nside)
+        return Tracers(grid, {name: values[index] for name, values in self.maps.items()})
+
+    def coarsened(self, nside: int) -> "Tracers":
+        """Means over the unmasked area of larger pixels."""
+        nside = min(nside, self.grid.nside)
+        maps = {
+            name: _mean(SkyMap(self.grid.nside, self.grid.pixels, values), self.grid.values, nside)
+            for name, values in self.maps.items()
+        }
+        return Tracers(self.grid.resampled(nside), maps)
+
+
+def from_map(source: SkyMap, footprint: Footprint, nside: int, name: str) -> np.ndarray:
+    """A map's values on the footprint at `nside`, averaged over unmasked area if it is finer."""
+    grid = footprint.resampled(nside)
+    if source.nside > nside:
+        common = min(source.nside, max(footprint.nside, nside))
+        source = SkyMap(
+            common,
+            source.summed(common).pixels,
+            _mean(source, np.ones(len(source.pixels)), common),
+        )
+        weights = footprint.resampled(common).at(source.pixels, common)
+        with np.errstate(invalid="ignore"):
+            source = SkyMap(nside, source.summed(nside).pixels, _mean(source, weights, nside))
+    values = source.at(grid.pixels, nside, outside=np.nan)
+    return filled(values, grid, name, max(MAX_GAP, pixel_size(source.nside)))
+
+
+def from_points(
+    chunks: Iterable[tuple[np.ndarray, np.ndarray]], grid: Footprint, names: Sequence[str]
+) -> dict[str, np.ndarray]:
+    """Pixel means of catalogue columns, from chunks of (points, values by name and row)."""
+    sums, counts = np.zeros((2, len(names), len(grid.pixels)))
+    for points, values in chunks:
+        index = grid.index(points)
+        for total, count, column in zip(sums, counts, values, strict=True):
+            usable = (index >= 0) & np.isfinite(column)
+            np.add.at(total, index[usable], column[usable])
+            np.add.at(count, index[usable], 1.0)
+    with np.errstate(invalid="ignore"):
+        means = sums / counts
+    return {name: filled(mean, grid, name) for name, mean in zip(names, means, strict=True)}
+
+
+def filled(values: np.ndarray, grid: Footprint, name: str, gap: float = MAX_GAP) -> np.ndarray:
+    """Give each pixel without a value that of the nearest pixel with one."""
+    known = np.isfinite(values)
+    if known.all():
+        return values
+    uncovered = 1.0
+    if known.any():
+        xyz = grid.xyz
+        distance, nearest = KDTree(xyz[known]).query(xyz[~known])
+        uncovered = grid.values[~known][distance > chord(np.array(gap))].sum() / grid.values.sum()
+    if uncovered > MAX_UNCOVERED:
+        raise InputError(
+            f"The tracer `{name}` has no value near {uncovered:.0%} of the footprint. Check its "
+            "ordering and frame, or mask that area."
+        )
+    result = values.copy()
+    result[~known] = values[known][nearest]
+    return result
+
+
+def _mean(source: SkyMap, weights: np.ndarray, nside: int) -> np.ndarray:
+    total, weight = (
+        SkyMap(source.nside, source.pixels, values).summed(nside).values
+        for values in (source.values * weights, weights)
+    )
+    return total / weight

@@ -1,0 +1,128 @@
+"""Angular spectra of matter in the Limber approximation, and their bin-averaged w(θ)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+from scipy.integrate import cumulative_trapezoid
+from scipy.interpolate import CubicSpline
+from scipy.special import legendre_p_all
+
+from wtheta.errors import InputError
+from wtheta.sky.pixels import ARCMIN
+
+LMAX = 100_000
+ELL = np.unique(np.geomspace(1, LMAX, 250).round())
+"""The multipoles at which every spectrum in the package is tabulated."""
+
+
+@dataclass(frozen=True)
+class Cosmology:
+    """Flat ΛCDM. The defaults are J21's."""
+
+    omega_m: float = 0.2905
+    omega_b: float = 0.0473
+    h: float = 0.6898
+    sigma8: float = 0.826
+    n_s: float = 0.969
+
+
+@dataclass(frozen=True, eq=False)
+class Redshifts:
+    """A redshift distribution n(z), in any normalisation."""
+
+    z: np.ndarray
+    n: np.ndarray
+
+    @classmethod
+    def from_values(cls, z: np.ndarray, weights: np.ndarray | None = None) -> Self:
+        """The histogram of redshifts, in steps of 0.01. Values outside (0, 6) are left out."""
+        usable = (z > 0) & (z < 6)
+        if not usable.any():
+            raise InputError("No redshift lies between 0 and 6. Check the redshift column.")
+        edges = np.arange(0, z[usable].max() + 0.025, 0.01)
+        n = np.histogram(z[usable], edges, weights=None if weights is None else weights[usable])[0]
+        return cls(np.r_[0, edges[1:] - 0.005], np.r_[0, n / n.sum() / 0.01])
+
+    @property
+    def total(self) -> float:
+        return float(np.trapezoid(self.n, self.z))
+
+    @property
+    def mean(self) -> float:
+        return float(np.trapezoid(self.z * self.n, self.z)) / self.total
+
+    def between(self, low: float, high: float) -> Self:
+        """The part of the distribution in a range."""
+        z = np.linspace(low, high, 101)
+        return type(self)(z, np.interp(z, self.z, self.n, left=0, right=0))
+
+    def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Random redshifts."""
+        cumulative = cumulative_trapezoid(self.n, self.z, initial=0)
+        return np.interp(rng.uniform(0, cumulative[-1], count), cumulative, self.z)
+
+
+def bright_redshifts() -> Redshifts:
+    """An n(z) like KiDS-Bright's, with mean 0.22 and width 0.10."""
+    z = np.linspace(0, 0.65, 131)
+    return Redshifts(z, z**2 * np.exp(-((z / 0.188) ** 1.88)))
+
+
+@cache
+def ccl_cosmology(cosmology: Cosmology) -> Any:
+    """The pyccl model: CAMB's linear spectrum, with the halofit of Takahashi et al. (2012)."""
+    import pyccl
+
+    return pyccl.Cosmology(
+        Omega_c=cosmology.omega_m - cosmology.omega_b,
+        Omega_b=cosmology.omega_b,
+        h=cosmology.h,
+        sigma8=cosmology.sigma8,
+        n_s=cosmology.n_s,
+        matter_power_spectrum="halofit",
+    )
+
+
+def matter_spectra(cosmology: Cosmology, redshifts: Sequence[Redshifts]) -> np.ndarray:
+    """C_ℓ for unit bias at `ELL`, of shape (samples, samples, ℓ): V20 Eq. 8's inner integral."""
+    import pyccl
+
+    model = ccl_cosmology(cosmology)
+    tracers = []
+    for nz in redshifts:
+        # Resampled finely, so that CCL's splines do not ring at the steps of a histogram.
+        z = np.linspace(nz.z[0], nz.z[-1], 2000)
+        dndz, bias = (z, np.interp(z, nz.z, nz.n)), (z, np.ones_like(z))
+        tracers.append(pyccl.NumberCountsTracer(model, dndz=dndz, bias=bias, has_rsd=False))
+    spectra = np.empty((len(tracers), len(tracers), len(ELL)))
+    for i, j in zip(*np.triu_indices(len(tracers)), strict=True):
+        spectra[i, j] = spectra[j, i] = pyccl.angular_cl(
+            model, tracers[i], tracers[j], ELL, limber_integration_method="spline"
+        )
+    return spectra
+
+
+def at_every_ell(spectra: np.ndarray, lmax: int) -> np.ndarray:
+    """Spectra tabulated at `ELL`, interpolated to ℓ = 0 … lmax and tapered smoothly to zero."""
+    ell = np.arange(lmax + 1)
+    dense = CubicSpline(np.log(ELL), spectra * ELL, axis=-1)(np.log(ell[1:])) / ell[1:]
+    return np.insert(dense, 0, 0, axis=-1) * taper(lmax)
+
+
+def taper(lmax: int) -> np.ndarray:
+    """A window over ℓ = 0 … lmax that ends a spectrum without making w(θ) ring."""
+    return np.exp(-((np.arange(lmax + 1) / (0.75 * lmax)) ** 6))
+
+
+def binned_w(spectra: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """w(θ) averaged over the area of each bin, for spectra at `ELL` and edges in arcmin.
+
+    This is the Legendre sum, whose flat-sky limit is V20 Eq. 8 (misprinted as J21 Eq. 5.2).
+    """
+    x = np.cos(edges * ARCMIN)
+    legendre = legendre_p_all(LMAX + 1, x)[0]
+    integrals = np.diff(legendre[2:] - legendre[:-2], axis=1) / np.diff(x)
+    return at_every_ell(spectra, LMAX)[..., 1:] @ integrals / (4 * np.pi)

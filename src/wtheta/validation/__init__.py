@@ -1,0 +1,1 @@
+"""Checks that the measurement and its corrections can be trusted."""

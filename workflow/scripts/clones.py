@@ -1,0 +1,22 @@
+"""The master catalogue of clones."""
+
+from wtheta.io import catalogues, models, products
+from wtheta.io.clones import write_clones
+from wtheta.seeds import stream
+from wtheta.workflow import inputs
+from wtheta.workflow.job import job
+
+with job(snakemake) as provenance:
+    params = snakemake.params
+    footprint = products.read_footprint(snakemake.input.footprint)
+    tracers = products.read_tracers(snakemake.input.tracers)
+    model = models.read_model(snakemake.input.model, footprint, tracers)
+    galaxies = products.read_sample(snakemake.input.catalogue)
+    rows = galaxies.columns["input_row"]
+    properties = catalogues.read_properties(snakemake.input.table, rows, skip=params.positions)
+    rng = stream(params.seed, "clones", snakemake.wildcards.setup)
+    chunks = model.clones(
+        galaxies, params.factor, rng, randoms=inputs.optional_sample(snakemake, "randoms")
+    )
+    columns = properties | {"input_row": rows}
+    write_clones(snakemake.output[0], chunks, columns, params.factor * len(galaxies), provenance)

@@ -1,0 +1,18 @@
+"""Measure a part of the survey by the paper's route and by ours."""
+
+from wtheta.io import products, store
+from wtheta.seeds import stream
+from wtheta.validation.crosscheck import cross_check
+from wtheta.workflow.job import job
+
+with job(snakemake) as provenance:
+    table = cross_check(
+        products.read_sample(snakemake.input.catalogue),
+        products.read_footprint(snakemake.input.footprint),
+        products.read_patches(snakemake.input.patches),
+        products.read_tracers(snakemake.input.tracers),
+        snakemake.params.tracers,
+        stream(snakemake.params.seed, "cross-check"),
+        threads=snakemake.threads,
+    )
+    store.write_table(snakemake.output[0], table, provenance)

@@ -1,0 +1,9 @@
+"""The report's section on the cross-check."""
+
+from wtheta.io import store
+from wtheta.io.report import write_section
+from wtheta.report.clustering import cross_check_section
+from wtheta.workflow.job import job
+
+with job(snakemake):
+    write_section(snakemake.output[0], cross_check_section(store.read_table(snakemake.input[0])))

@@ -1,0 +1,7 @@
+"""Gather the sections into report.html."""
+
+from wtheta.io.report import write_report
+from wtheta.workflow.job import job
+
+with job(snakemake):
+    write_report(snakemake.output[0], list(snakemake.input), snakemake.params.config)

@@ -1,0 +1,18 @@
+"""The report's section on one set-up of organised randoms."""
+
+from wtheta.io import models, products
+from wtheta.io.report import write_section
+from wtheta.report.survey import randoms_section
+from wtheta.workflow import inputs
+from wtheta.workflow.job import job
+
+with job(snakemake):
+    footprint = products.read_footprint(snakemake.input.footprint)
+    tracers = products.read_tracers(snakemake.input.tracers)
+    section = randoms_section(
+        snakemake.wildcards.setup,
+        models.read_model(snakemake.input.model, footprint, tracers),
+        products.read_sample(snakemake.input.catalogue),
+        inputs.optional_sample(snakemake, "randoms"),
+    )
+    write_section(snakemake.output[0], section)

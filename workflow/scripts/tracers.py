@@ -1,0 +1,10 @@
+"""Maps of observing conditions over the footprint."""
+
+from wtheta.io import products
+from wtheta.io.tracers import build_tracers
+from wtheta.workflow.job import job
+
+with job(snakemake) as provenance:
+    footprint = products.read_footprint(snakemake.input.footprint)
+    tracers = build_tracers(snakemake.params.sources, footprint, snakemake.params.nside)
+    products.write_tracers(snakemake.output[0], tracers, provenance)
