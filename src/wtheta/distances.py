@@ -1,0 +1,33 @@
+"""Distances and volumes in the Planck 2015 cosmology, for 0 ≤ z ≤ 3."""
+
+from functools import cache
+
+import numpy as np
+from astropy.cosmology import Planck15
+from scipy.interpolate import CubicSpline
+
+DEG2 = np.radians(1) ** 2
+"""One square degree in steradians."""
+
+
+@cache
+def _comoving_distance() -> CubicSpline:
+    """D(z) in Mpc/h. Astropy integrates anew for each redshift, which is slow for catalogues."""
+    z = np.linspace(0, 3, 151)
+    return CubicSpline(z, Planck15.comoving_distance(z).value * Planck15.h, extrapolate=False)
+
+
+def comoving_volume(z: np.ndarray | float) -> np.ndarray:
+    """The volume out to z, in (Mpc/h)³ per deg²."""
+    return DEG2 * _comoving_distance()(z) ** 3 / 3
+
+
+def volume_element(z: np.ndarray) -> np.ndarray:
+    """dV/dz, in (Mpc/h)³ per deg²."""
+    distance = _comoving_distance()
+    return DEG2 * distance(z) ** 2 * distance(z, 1)
+
+
+def distance_modulus(z: np.ndarray) -> np.ndarray:
+    """5 log₁₀(D_L / 10 pc), with Planck's h."""
+    return 5 * np.log10((1 + z) * _comoving_distance()(z) / Planck15.h) + 25

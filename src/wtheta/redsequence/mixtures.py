@@ -1,0 +1,83 @@
+"""Seed galaxies: the red component of a two-Gaussian mixture in each slice of redshift."""
+
+import numpy as np
+from scipy import stats
+from scipy.special import softmax
+
+from wtheta.redsequence.colours import UNMEASURED_VARIANCE, Photometry
+from wtheta.redsequence.splines import slices
+
+SLICE_WIDTH = 0.02
+MIN_PER_FIT = 80
+"""A slice with fewer spectra borrows the nearest ones in redshift."""
+
+KEPT_SHARE = 0.95
+"""The share of a Gaussian red sequence that the cut on χ² keeps."""
+
+MIN_SCATTER = 0.01
+RIDGE_PRIOR = np.array([1e-6, 0.03**-2, 3.0**-2])
+"""Precisions of a ridge's colour, and of its slopes with magnitude and with redshift."""
+
+
+def chi2_cut(dof: np.ndarray, share: float = KEPT_SHARE) -> np.ndarray:
+    """The χ² below which lies a share of galaxies that have `dof` colours."""
+    return stats.chi2.ppf(share, np.arange(dof.max(initial=0) + 1))[dof]
+
+
+def find_seeds(photometry: Photometry, z: np.ndarray, z_range: tuple[float, float]) -> np.ndarray:
+    """Whether each galaxy lies near the red ridge of its slice. Unusable rows never do."""
+    seeds = np.zeros(len(z), bool)
+    rows = np.flatnonzero(photometry.usable & (z >= z_range[0]) & (z <= z_range[1]))
+    edges = slices(*z_range, SLICE_WIDTH)
+    label = np.digitize(z[rows], edges[1:-1])
+    for index in np.unique(label):
+        inside = label == index
+        distance = np.where(inside, 0, np.abs(z[rows] - edges[index : index + 2].mean()))
+        nearest = np.argsort(distance, kind="stable")[: max(inside.sum(), MIN_PER_FIT)]
+        fitted = rows[nearest]
+        seeds[fitted] |= inside[nearest] & _near_red_ridge(photometry[fitted], z[fitted])
+    return seeds
+
+
+def _near_red_ridge(photometry: Photometry, z: np.ndarray) -> np.ndarray:
+    """Fit the colour that best parts red from blue, and from that start all the colours."""
+    colours, variances = photometry.colours, photometry.variances()
+    noise = variances[:, :-1] + variances[:, 1:]
+    known = noise < UNMEASURED_VARIANCE
+    mag = photometry.ref_mag
+    design = np.column_stack([np.ones(len(z)), mag - np.median(mag), z - np.median(z)])
+
+    # The colour across the 4000 Å break has the widest spread for its errors.
+    low, high = np.percentile(colours, [16, 84], axis=0)
+    best = [np.argmax((high - low) / np.sqrt(np.median(noise, axis=0) + 0.03**2))]
+    rank = stats.rankdata(np.where(known, colours, -np.inf)[:, best[0]]) / len(z)
+    red = np.where((rank > 0.65) & (rank < 0.97), 0.9, 0.001)
+    red, _ = _fit_mixture(design, colours[:, best], noise[:, best], red)
+    red, chi2 = _fit_mixture(design, colours, noise, red)
+    return (red > 0.5) & (chi2 < chi2_cut(np.maximum(known.sum(axis=1), 1)))
+
+
+def _fit_mixture(
+    design: np.ndarray, colours: np.ndarray, noise: np.ndarray, red: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each galaxy's chance of being red, and its χ² about the red ridge, by EM from `red`.
+
+    Each component is a ridge with intrinsic scatter, to which a galaxy's own errors are added.
+    The other component is kept at least as wide as the red one, so the two cannot swap.
+    """
+    scatter2 = np.full((2, colours.shape[1]), 0.1**2)
+    chi2, ln_p = np.empty((2, 2, len(red)))
+    for _ in range(15):
+        for k, member in enumerate(np.clip([red, 1 - red], 1e-6, None)):
+            precision = 1 / (scatter2[k] + noise)
+            weight = member[:, None] * precision
+            normal = (design.T * weight.T[:, None]) @ design + np.diag(RIDGE_PRIOR)
+            ridge = np.linalg.solve(normal, ((weight * colours).T @ design)[..., None])[..., 0]
+            squares = (colours - design @ ridge.T) ** 2
+            excess = np.average(squares - noise, axis=0, weights=weight * precision)
+            scatter2[k] = np.clip(excess, scatter2[0] if k else MIN_SCATTER**2, 1)
+            variance = scatter2[k] + noise
+            chi2[k] = (squares / variance).sum(axis=1)
+            ln_p[k] = np.log(member.mean()) - (chi2[k] + np.log(variance).sum(axis=1)) / 2
+        red = softmax(ln_p, axis=0)[0]
+    return red, chi2[0]
