@@ -4,39 +4,79 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from astropy.table import Table
+from scipy.linalg import block_diag
 
 from wtheta.errors import InputError
-from wtheta.redsequence.splines import MAD_TO_SIGMA, median_spline, slices
+from wtheta.redsequence.colours import as_floats
+from wtheta.redsequence.splines import (
+    MAD_TO_SIGMA,
+    basis,
+    lookup,
+    median_fit,
+    median_spline,
+    roughness,
+    slices,
+)
 
 COVERAGE_WIDTH = 0.05
+OFFSET_SPACING, TILT_SPACING, SCALE_SPACING = 0.05, 0.15, 0.1
+INPUTS = ("z_red", "sigma_z", "l_ratio")
+
+TILTED_RANGE = (0.3, 4.0)
+"""In L_pivot. Beyond it, the correction stops changing with luminosity."""
 
 
 @dataclass(frozen=True, eq=False)
 class Afterburner:
-    """Tables over the uncorrected redshift `z`."""
+    """Tables over the uncorrected redshift `z`.
+
+    The median of z_spec − z is offset + tilt × ln(L / L_pivot). Without the tilt, the correction
+    would be that of the bright galaxies that have spectra, and not that of the sample.
+    """
 
     z: np.ndarray
     offset: np.ndarray
-    """The median of z_spec − z."""
+    tilt: np.ndarray
     scale: np.ndarray
     """The factor on σ_z that gives scaled residuals a robust width of 1."""
 
     @classmethod
     def neutral(cls, grid: np.ndarray) -> Self:
         """No correction."""
-        return cls(grid, np.zeros(len(grid)), np.ones(len(grid)))
+        return cls(grid, np.zeros(len(grid)), np.zeros(len(grid)), np.ones(len(grid)))
 
     @classmethod
-    def fit(cls, z: np.ndarray, sigma_z: np.ndarray, z_spec: np.ndarray, grid: np.ndarray) -> Self:
-        """Fit both splines to uncorrected estimates of galaxies with spectra."""
-        offset = median_spline(z, z_spec - z, grid, spacing=0.05, step=0.004)
-        pull = np.abs(z_spec - z - np.interp(z, grid, offset)) / sigma_z
-        ln_pull = np.log(np.maximum(MAD_TO_SIGMA * pull, 1e-3))
-        return cls(grid, offset, np.exp(median_spline(z, ln_pull, grid, spacing=0.1, step=0.2)))
+    def fit(cls, estimates: Table, z_spec: np.ndarray, grid: np.ndarray) -> Self:
+        """Fit the splines to the uncorrected `z_red, sigma_z, l_ratio` of galaxies with spectra."""
+        z, sigma_z, l_ratio = (as_floats(estimates[name]) for name in INPUTS)
+        level, tilted = basis(z, grid, OFFSET_SPACING), basis(z, grid, TILT_SPACING)
+        design = np.hstack([level, tilted * _ln_luminosity(l_ratio)[:, None]])
+        prior = block_diag(
+            roughness(level.shape[1], 1, 0.004),
+            roughness(tilted.shape[1], 1, 0.003) + roughness(tilted.shape[1], 0, 0.02),
+        )
+        coefficients = median_fit(design, z_spec - z, prior)
+        offset, tilt = np.split(coefficients, [level.shape[1]])
+        pull = MAD_TO_SIGMA * np.abs(z_spec - z - design @ coefficients) / sigma_z
+        ln_pull = np.log(np.maximum(pull, 1e-3))
+        return cls(
+            grid,
+            basis(grid, grid, OFFSET_SPACING) @ offset,
+            basis(grid, grid, TILT_SPACING) @ tilt,
+            np.exp(median_spline(z, ln_pull, grid, spacing=SCALE_SPACING, step=0.2)),
+        )
 
-    def __call__(self, z: np.ndarray, sigma_z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(
+        self, z: np.ndarray, sigma_z: np.ndarray, l_ratio: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The corrected redshifts and errors."""
-        return z + np.interp(z, self.z, self.offset), sigma_z * np.interp(z, self.z, self.scale)
+        offset, tilt, scale = lookup(z, self.z, np.array([self.offset, self.tilt, self.scale]))
+        return z + offset + tilt * _ln_luminosity(l_ratio), sigma_z * scale
+
+
+def _ln_luminosity(l_ratio: np.ndarray) -> np.ndarray:
+    return np.log(np.clip(l_ratio, *TILTED_RANGE))
 
 
 def require_spectra(z: np.ndarray, z_range: tuple[float, float], *, least: int, what: str) -> None:

@@ -60,7 +60,9 @@ class Model:
             rows = start + np.flatnonzero(photometry[start : start + BATCH].usable)
             batch = photometry[rows]
             peak, width = self._scan(batch)
-            z, sigma_z = self.afterburner(peak, width)
+            z, sigma_z = self.afterburner(
+                peak, width, luminosity_ratio(batch.ref_mag, self.pivot(peak))
+            )
             at_edge[rows] = self._at_edge(peak) | self._at_edge(z)
             z = np.clip(z, *self.z_range)
             values[:, rows] = z, sigma_z, *self.evaluate(z, batch)
@@ -69,7 +71,10 @@ class Model:
 
     def evaluate(self, z: np.ndarray, photometry: Photometry) -> tuple[np.ndarray, np.ndarray]:
         """χ² and L / L_pivot of usable galaxies at given redshifts."""
-        chi2 = self.template.chi2(z, photometry)
+        chi2 = np.empty(len(z))
+        for start in range(0, len(z), BATCH):
+            rows = slice(start, start + BATCH)
+            chi2[rows] = self.template.chi2(z[rows], photometry[rows])
         return chi2, luminosity_ratio(photometry.ref_mag, self.pivot(z))
 
     def _scan(self, photometry: Photometry) -> tuple[np.ndarray, np.ndarray]:

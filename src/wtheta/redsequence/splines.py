@@ -30,22 +30,26 @@ def roughness(size: int, order: int, tolerance: float) -> np.ndarray:
     return steps.T @ steps
 
 
-def median_spline(
-    z: np.ndarray, y: np.ndarray, grid: np.ndarray, *, spacing: float, step: float
-) -> np.ndarray:
-    """The running median of y(z) on `grid`, by reweighted least absolute deviations.
-
-    Where data are few, the curve changes by about `step` at most from one node to the next.
-    """
-    design = basis(z, grid, spacing)
-    prior = roughness(design.shape[1], 1, step)
+def median_fit(design: np.ndarray, y: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """The coefficients of least absolute deviation under a Gaussian prior, by reweighting."""
     residual = y - np.median(y)
-    spread = max(float(np.median(np.abs(residual))), 1e-3 * step)
+    spread = max(float(np.median(np.abs(residual))), 1e-5)
     for _ in range(25):
         weighted = design.T / (spread * np.maximum(np.abs(residual), 0.02 * spread))
         coefficients = np.linalg.solve(weighted @ design + prior, weighted @ y)
         residual = y - design @ coefficients
-    return basis(grid, grid, spacing) @ coefficients
+    return coefficients
+
+
+def median_spline(
+    z: np.ndarray, y: np.ndarray, grid: np.ndarray, *, spacing: float, step: float
+) -> np.ndarray:
+    """The running median of y(z) on `grid`.
+
+    Where data are few, the curve changes by about `step` at most from one node to the next.
+    """
+    design = basis(z, grid, spacing)
+    return basis(grid, grid, spacing) @ median_fit(design, y, roughness(design.shape[1], 1, step))
 
 
 def lookup(z: np.ndarray, grid: np.ndarray, table: np.ndarray) -> np.ndarray:

@@ -105,11 +105,11 @@ def _thinned(z: np.ndarray, ref_mag: np.ndarray, edges: np.ndarray) -> np.ndarra
 
 def _fit_afterburner(model: Model, photometry: Photometry, z_spec: np.ndarray) -> Afterburner:
     """Calibrate on galaxies chosen as in a sample: by their colours, whatever their spectra say."""
-    raw = model.estimate(photometry.mag, photometry.mag_err, photometry.ref_mag).as_array()
+    raw = model.estimate(photometry.mag, photometry.mag_err, photometry.ref_mag)
     red = (raw["chi2"] < chi2_cut(photometry.dof, AFTERBURNER_SHARE)) & ~raw["at_edge"]
     if red.sum() < MIN_SEEDS:
         raise InputError(
             "The spectra show no red sequence whose colours give a redshift. Check that the "
             "bands run from blue to red and that the rows of z_spec match those of mag."
         )
-    return Afterburner.fit(raw["z_red"][red], raw["sigma_z"][red], z_spec[red], model.template.z)
+    return Afterburner.fit(raw[red], z_spec[red], model.template.z)
