@@ -36,8 +36,9 @@ def red_galaxies(count, seed=1):
     return reference.toy_galaxies(count, np.random.default_rng(seed), blue=0, overstated=2)[:4]
 
 
-def test_seeds_are_the_red_galaxies(spectra):
-    *photometry, z, red = spectra
+@pytest.mark.parametrize("blue", [0, 0.3, 0.8])
+def test_seeds_are_the_red_galaxies(blue):
+    *photometry, z, red = reference.toy_galaxies(4000, np.random.default_rng(0), blue=blue)
     seeds = find_seeds(Photometry.of(*photometry), z, (0.1, 0.6))
     assert red[seeds].mean() > 0.98
     assert seeds[red].mean() > 0.9

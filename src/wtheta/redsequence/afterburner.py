@@ -23,6 +23,10 @@ COVERAGE_WIDTH = 0.05
 OFFSET_SPACING, TILT_SPACING, SCALE_SPACING = 0.05, 0.15, 0.1
 INPUTS = ("z_red", "sigma_z", "l_ratio")
 
+INTERLOPER_SIGMA = 4.0
+"""Blue galaxies can pass for red ones at a lower redshift. Those this far off widen σ_z, but do
+not move z_red."""
+
 TILTED_RANGE = (0.3, 4.0)
 """In L_pivot. Beyond it, the correction stops changing with luminosity."""
 
@@ -56,7 +60,9 @@ class Afterburner:
             roughness(level.shape[1], 1, 0.004),
             roughness(tilted.shape[1], 1, 0.003) + roughness(tilted.shape[1], 0, 0.02),
         )
-        coefficients = median_fit(design, z_spec - z, prior)
+        distance = np.abs(z_spec - z) / sigma_z
+        near = distance <= max(INTERLOPER_SIGMA, np.percentile(distance, 25))
+        coefficients = median_fit(design[near], (z_spec - z)[near], prior)
         offset, tilt = np.split(coefficients, [level.shape[1]])
         pull = MAD_TO_SIGMA * np.abs(z_spec - z - design @ coefficients) / sigma_z
         ln_pull = np.log(np.maximum(pull, 1e-3))

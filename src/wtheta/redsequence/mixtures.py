@@ -1,5 +1,7 @@
 """Seed galaxies: the red component of a two-Gaussian mixture in each slice of redshift."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import stats
 from scipy.special import softmax
@@ -13,6 +15,9 @@ MIN_PER_FIT = 80
 
 KEPT_SHARE = 0.95
 """The share of a Gaussian red sequence that the cut on χ² keeps."""
+
+RED_STARTS = (0.6, 0.87)
+"""Fits start by calling red the galaxies above each of these quantiles of colour."""
 
 MIN_SCATTER = 0.01
 RIDGE_PRIOR = np.array([1e-6, 0.03**-2, 3.0**-2])
@@ -40,7 +45,10 @@ def find_seeds(photometry: Photometry, z: np.ndarray, z_range: tuple[float, floa
 
 
 def _near_red_ridge(photometry: Photometry, z: np.ndarray) -> np.ndarray:
-    """Fit the colour that best parts red from blue, and from that start all the colours."""
+    """Fit the colour that best parts red from blue, and from that start all the colours.
+
+    A single Gaussian competes with these fits, since spectra may be of red galaxies alone.
+    """
     colours, variances = photometry.colours, photometry.variances()
     noise = variances[:, :-1] + variances[:, 1:]
     known = noise < UNMEASURED_VARIANCE
@@ -51,24 +59,39 @@ def _near_red_ridge(photometry: Photometry, z: np.ndarray) -> np.ndarray:
     low, high = np.percentile(colours, [16, 84], axis=0)
     best = [np.argmax((high - low) / np.sqrt(np.median(noise, axis=0) + 0.03**2))]
     rank = stats.rankdata(np.where(known, colours, -np.inf)[:, best[0]]) / len(z)
-    red = np.where((rank > 0.65) & (rank < 0.97), 0.9, 0.001)
-    red, _ = _fit_mixture(design, colours[:, best], noise[:, best], red)
-    red, chi2 = _fit_mixture(design, colours, noise, red)
-    return (red > 0.5) & (chi2 < chi2_cut(np.maximum(known.sum(axis=1), 1)))
+    fits = [_fit_mixture(design, colours, noise, np.ones((1, len(z))))]
+    for start in RED_STARTS:
+        red = np.where((rank > start) & (rank < 0.98), 0.9, 0.001)
+        first = _fit_mixture(design, colours[:, best], noise[:, best], np.array([red, 1 - red]))
+        fits.append(_fit_mixture(design, colours, noise, first.membership))
+    fit = min(fits, key=lambda fit: fit.penalty)
+    return (fit.membership[0] > 0.5) & (fit.chi2 < chi2_cut(np.maximum(known.sum(axis=1), 1)))
+
+
+class _Mixture(NamedTuple):
+    membership: np.ndarray
+    """Each galaxy's chance of belonging to each component, the red one first."""
+    chi2: np.ndarray
+    """About the red ridge."""
+    penalty: float
+    """−2 ln L with each galaxy in its likeliest component, plus 3 for each parameter.
+
+    It favours two components only if they are well apart.
+    """
 
 
 def _fit_mixture(
-    design: np.ndarray, colours: np.ndarray, noise: np.ndarray, red: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each galaxy's chance of being red, and its χ² about the red ridge, by EM from `red`.
+    design: np.ndarray, colours: np.ndarray, noise: np.ndarray, membership: np.ndarray
+) -> _Mixture:
+    """Expectation–maximisation, from first memberships of shape (components, N).
 
     Each component is a ridge with intrinsic scatter, to which a galaxy's own errors are added.
-    The other component is kept at least as wide as the red one, so the two cannot swap.
+    The blue one is kept at least as wide as the red one, so the two cannot swap.
     """
-    scatter2 = np.full((2, colours.shape[1]), 0.1**2)
-    chi2, ln_p = np.empty((2, 2, len(red)))
+    scatter2 = np.full((len(membership), colours.shape[1]), 0.1**2)
+    chi2, ln_p = np.empty((2, *membership.shape))
     for _ in range(15):
-        for k, member in enumerate(np.clip([red, 1 - red], 1e-6, None)):
+        for k, member in enumerate(np.maximum(membership, 1e-6)):
             precision = 1 / (scatter2[k] + noise)
             weight = member[:, None] * precision
             normal = (design.T * weight.T[:, None]) @ design + np.diag(RIDGE_PRIOR)
@@ -79,5 +102,6 @@ def _fit_mixture(
             variance = scatter2[k] + noise
             chi2[k] = (squares / variance).sum(axis=1)
             ln_p[k] = np.log(member.mean()) - (chi2[k] + np.log(variance).sum(axis=1)) / 2
-        red = softmax(ln_p, axis=0)[0]
-    return red, chi2[0]
+        membership = softmax(ln_p, axis=0)
+    parameters = scatter2.size * (design.shape[1] + 1) + len(membership)
+    return _Mixture(membership, chi2[0], 3 * parameters - 2 * ln_p.max(axis=0).sum())

@@ -40,7 +40,7 @@ BINS = Table(
 )
 """Tables 2 and 4, and Eq. 14; compare `distributions.summarise_bin`."""
 
-_BIAS_ERROR_COUNT = [
+_BIAS_ERROR_COUNT: list[list[tuple[float, int, int]]] = [
     [(-5, 2, 1100), (50, 5, 8342), (8, 6, 847), (40, 4, 21)],
     [(3, 3, 2428), (-10, 5, 6449), (0.5, 8, 1105), (80, 50, 112)],
     [(50, 6, 7499), (-10, 2, 1237), (5, 9, 1965), (60, 40, 107)],

@@ -104,7 +104,7 @@ def _thinned(z: np.ndarray, ref_mag: np.ndarray, edges: np.ndarray) -> np.ndarra
 
 
 def _fit_afterburner(model: Model, photometry: Photometry, z_spec: np.ndarray) -> Afterburner:
-    """Calibrate on galaxies chosen as in a sample: by their colours, whatever their spectra say."""
+    """Calibrate on galaxies that look red at their estimated redshift, as a sample's do."""
     raw = model.estimate(photometry.mag, photometry.mag_err, photometry.ref_mag)
     red = (raw["chi2"] < chi2_cut(photometry.dof, AFTERBURNER_SHARE)) & ~raw["at_edge"]
     if red.sum() < MIN_SEEDS:
