@@ -1,5 +1,9 @@
-"""An unclustered synthetic survey, taken through the whole red-sequence selection."""
+"""An unclustered synthetic survey, taken through the whole red-sequence selection.
 
+Run it with an area in deg² and a seed to print the figures of each bin.
+"""
+
+import sys
 from functools import cache
 from itertools import pairwise
 from types import SimpleNamespace
@@ -114,3 +118,9 @@ def judge(survey):
         row["nz_error"] = np.average(edges[1:] + edges[:-1], weights=nz) / 2 - galaxies["z"].mean()
         rows.append({"bin": z_bin.name} | row)
     return Table(rows)
+
+
+if __name__ == "__main__":
+    table = judge(run(*map(int, sys.argv[1:])))
+    table.round(4)
+    table["bin", "objects", "true_scatter", "true_bias", "nz_error", "sigma_dz"].pprint_all()
