@@ -6,12 +6,14 @@ from functools import cache
 from typing import Any, Self
 
 import numpy as np
+from ducc0.sht import adjoint_synthesis
 from scipy.integrate import cumulative_trapezoid
 from scipy.interpolate import CubicSpline
 from scipy.special import legendre_p_all
 
 from wtheta.errors import InputError
-from wtheta.sky.pixels import ARCMIN
+from wtheta.sky.maps import Footprint
+from wtheta.sky.pixels import ARCMIN, multipoles, nside_for, rings_of
 
 LMAX = 100_000
 ELL = np.unique(np.geomspace(1, LMAX, 250).round())
@@ -126,3 +128,16 @@ def binned_w(spectra: np.ndarray, edges: np.ndarray) -> np.ndarray:
     legendre = legendre_p_all(LMAX + 1, x)[0]
     integrals = np.diff(legendre[2:] - legendre[:-2], axis=1) / np.diff(x)
     return at_every_ell(spectra, LMAX)[..., 1:] @ integrals / (4 * np.pi)
+
+
+def integral_constraint(spectra: np.ndarray, footprint: Footprint) -> np.ndarray:
+    """The variance of the mean density in a footprint, by which a measured w(θ) is too low."""
+    side = np.sqrt(footprint.area) * 60
+    nside = min(2048, max(128, nside_for(side / 60)))
+    window, lmax = footprint.resampled(nside), 2 * nside
+    rings, places = rings_of(nside, window.pixels)
+    sky = np.zeros((1, int(rings["nphi"].sum())))
+    sky[0, places] = window.values / window.values.sum()
+    power = np.abs(adjoint_synthesis(map=sky, lmax=lmax, spin=0, **rings)[0]) ** 2
+    power[lmax + 1 :] *= 2  # for the negative m
+    return at_every_ell(spectra, lmax) @ np.bincount(multipoles(lmax), power)

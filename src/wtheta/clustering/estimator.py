@@ -93,6 +93,8 @@ class Measurement:
     bins: Bins
     w: np.ndarray
     resamplings: np.ndarray
+    added_covariance: np.ndarray | float = 0
+    """What the jackknife cannot see, such as the uncertainty of a calibration."""
 
     @classmethod
     def from_terms(cls, bins: Bins, terms: list[Term], jackknife: Jackknife) -> Self:
@@ -112,7 +114,7 @@ class Measurement:
 
     @property
     def covariance(self) -> np.ndarray:
-        return jackknife_covariance(self.resamplings)
+        return jackknife_covariance(self.resamplings) + self.added_covariance
 
     @property
     def error(self) -> np.ndarray:

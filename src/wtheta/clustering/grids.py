@@ -58,8 +58,7 @@ class _Source(NamedTuple):
 
     bounds: np.ndarray
     weights: dict[Field, np.ndarray]
-    xyz: np.ndarray | None = None
-    lattice: Footprint | None = None
+    positions: Sample | Footprint
 
 
 class Grids:
@@ -108,7 +107,7 @@ class Grids:
 
     def _sources(self, fields: Sequence[Field]) -> list[_Source]:
         sources = [
-            _Source(self._bounds(f.points, FINEST), {f: f.weights / f.weights.sum()}, xyz=f.xyz)
+            _Source(self._bounds(f.points, FINEST), {f: f.weights / f.weights.sum()}, f)
             for f in fields
             if isinstance(f, Sample)
         ]
@@ -121,7 +120,7 @@ class Grids:
                 expected = self.footprint.expected(selection, lattice.nside)
                 weights[selection] = (expected / expected.sum(dtype=float)).astype(np.float32)
             bounds = self._bounds(lattice.pixels, lattice.nside)
-            sources.append(_Source(bounds, weights, lattice=lattice))
+            sources.append(_Source(bounds, weights, lattice))
         return sources
 
     def _bounds(self, pixels: np.ndarray, nside: int) -> np.ndarray:
@@ -133,11 +132,11 @@ class Grids:
         grids = {field: np.zeros((3, *window.shape), np.float32) for field in source.weights}
         for layer, cells in enumerate(window.layers):
             rows = ranges(*source.bounds[:, cells])
-            if source.lattice is not None:
-                pixels = children(source.lattice.pixels[rows], source.lattice.nside, self.nside)
+            if isinstance(source.positions, Footprint):
+                pixels = children(source.positions.pixels[rows], source.positions.nside, self.nside)
                 places = window.locate(centres(self.nside, pixels))
             else:
-                places = window.locate(np.take(source.xyz, rows, axis=0))
+                places = window.locate(source.positions.xyz.take(rows, axis=0))
             for field, grid in grids.items():
                 if layer:
                     grid[layer] = grid[layer - 1]
@@ -161,10 +160,8 @@ class Grids:
 
         def count(first: Field, second: Field, within: bool) -> np.ndarray:
             partners = spectrum(second, patch_layer if within else 2, 0)
-            return sum(
-                kernel @ self._correlate(window, spectrum(first, 0, side), partners)
-                for side, kernel in nodes.items()
-            )
+            lags = (self._correlate(window, spectrum(first, 0, side), partners) for side in nodes)
+            return np.sum([k @ lag for k, lag in zip(nodes.values(), lags, strict=True)], axis=0)
 
         roughness = {first: _roughness(spectrum(first, 0, 0)) for first, _, _ in products}
         return [count(*product) for product in products], roughness

@@ -11,6 +11,7 @@ from wtheta.config.base import Name, RunName, Section
 from wtheta.config.inputs import Cosmology, SampleCut, Survey, Synthetic, Tracer
 from wtheta.errors import suggestion
 
+BUILT_IN = {"default": Setup(), **PAPER_SETUPS}
 UNIFORM = "uniform"
 """The name of the measurement without a correction."""
 
@@ -66,7 +67,7 @@ class Config(Section):
             settings = {**kids.synthetic_inputs(str(settings.get("name"))), **settings}
         setups = settings.get("setups") or {}
         if isinstance(setups, dict):
-            built_in = {name: s.model_dump() for name, s in PAPER_SETUPS.items()} | {"default": {}}
+            built_in = {name: s.model_dump() for name, s in BUILT_IN.items()}
             settings["setups"] = built_in | {
                 name: built_in.get(name, {}) | s if isinstance(s, dict) else s
                 for name, s in setups.items()
@@ -98,7 +99,8 @@ class Config(Section):
         return self
 
     def has_tracers_for(self, setup: str) -> bool:
-        return set(self.setups[setup].tracers or [None]) <= set(self.tracers)
+        needed = self.setups[setup].tracers
+        return bool(needed and set(needed) <= set(self.tracers))
 
     def _check_setups(self, key: str, names: list[str]) -> None:
         _known(key, names, self.setups, "set-up")

@@ -52,6 +52,7 @@ def read_map(
     with reading(path), fits.open(path.resolve(), memmap=True) as hdus:
         hdu = next((hdu for hdu in hdus if hdu.size), hdus[0])
         header = {**hdus[0].header, **hdu.header}
+        pixels: np.ndarray | None
         if header.get("PIXTYPE") == "HEALSPARSE":
             nside, pixels, values = _read_healsparse(path, column)
             ordering = "nested"

@@ -14,29 +14,31 @@ from wtheta.errors import InputError
 SEPARATORS = ("\t", ";", "|", ",", " ")
 LINES_SEARCHED = 1000
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_COMMENT = re.compile(rb"\n#[^\n]*")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 
 
 def read_text(raw: IO[bytes], path: Path) -> pd.DataFrame:
     """The table under the last line of names that comes before the first row of numbers."""
-    stream = io.TextIOWrapper(raw, encoding="utf-8-sig")
-    lines = list(islice(stream, LINES_SEARCHED))
+    head = list(islice(raw, LINES_SEARCHED))
+    lines = [line.decode("utf-8-sig") for line in head]
     separator, names, start = _layout(lines, path)
     cells = (cell for line in lines[start:] for cell in _split(line, separator))
     comma = separator != "," and any(_DECIMAL_COMMA.fullmatch(cell) for cell in cells)
-    stream.seek(0)
-    for _ in range(start):
-        stream.readline()
     frame = pd.read_csv(
-        stream,
+        io.BytesIO(
+            _COMMENT.sub(b"\n", b"".join([b"\n" * (start + 1), *head[start:], raw.read()]))[1:]
+        ),
         sep=r"\s+" if separator == " " else separator,
         header=None,
-        comment="#",
         decimal="," if comma else ".",
         skipinitialspace=True,
-        float_precision="round_trip",
         low_memory=False,
     )
+    if frame.shape[1] != len(names):
+        raise InputError(
+            f"Line {start + 1} of {path} does not have {len(names)} values. Correct it."
+        )
     frame.columns = names
     frame = frame.loc[:, [bool(name) for name in names]].dropna(how="all")
     if frame.columns.has_duplicates:
@@ -50,12 +52,15 @@ def _layout(lines: list[str], path: Path) -> tuple[str, list[str], int]:
     for start, line in enumerate(lines):
         for separator in SEPARATORS:
             row = _split(line, separator)
-            if line.lstrip().startswith("#") or sum(map(_is_number, row)) < 2:
+            if line.startswith("#") or sum(map(_is_number, row)) < 2:
                 continue
-            above = (_split(text.lstrip("# "), separator) for text in reversed(lines[:start]))
-            fitting = [n for n in above if len(n) == len(row) and _are_names(n)]
-            if fitting:
-                return separator, fitting[0], start
+            first = start
+            for number in reversed(range(start)):
+                cells = _split(lines[number].lstrip("# "), separator)
+                if len(cells) == len(row) and _are_names(cells):
+                    return separator, cells, first
+                if any(map(_is_number, cells)) and not lines[number].startswith("#"):
+                    first = number  # a damaged row of data, which must not be skipped in silence
     raise InputError(
         f"{path} has no line of column names followed by rows of numbers. "
         "Put one name for each column on the line above the data."

@@ -1,9 +1,11 @@
 """One look for every figure, in colours that colour-blind readers can tell apart."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
@@ -24,7 +26,7 @@ WIDTH = 10
 
 mpl.rcParams.update(
     {
-        "axes.prop_cycle": mpl.cycler(color=COLOURS),
+        "axes.prop_cycle": cycler(color=COLOURS),
         "axes.titlesize": 10,
         "font.size": 9,
         "legend.frameon": False,
@@ -37,7 +39,7 @@ mpl.rcParams.update(
 
 
 def panels(
-    count: int, columns: int = 3, height: float = 2.6, **options: bool
+    count: int, columns: int = 3, height: float = 2.6, **options: Any
 ) -> tuple[Figure, list[Axes]]:
     """A grid with `count` panels, each `height` inches tall."""
     columns = min(columns, count)

@@ -57,7 +57,7 @@ def draw_conditions(tiles: Table, footprint: Footprint, rng: np.random.Generator
 
     def optics(scatter: float) -> np.ndarray:
         """A low-order pattern over the focal plane that changes from night to night."""
-        return sum(nightly(scatter) * term for term in (x, y, 2 * x * y, x**2 - y**2))
+        return np.sum([nightly(scatter) * term for term in (x, y, 2 * x * y, x**2 - y**2)], axis=0)
 
     blur = 0.12 * (radius2 - 1 / 3) + optics(0.02)
     e1 = 0.012 * (x**2 - y**2) + optics(0.005) + listed("psf_ell_r") / 2 * 0.8

@@ -5,15 +5,13 @@ Gaussian field G has the correlation function ln(1 + w).
 """
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import transformcl
-from ducc0.healpix import Healpix_Base
 from ducc0.sht import synthesis
 
 from wtheta.sky.maps import Footprint, Selection, SkyMap
-from wtheta.sky.pixels import pixel_area, random_points
+from wtheta.sky.pixels import multipoles, pixel_area, random_points, rings_of
 from wtheta.sky.sample import Sample
 from wtheta.theory import at_every_ell, taper
 
@@ -25,19 +23,11 @@ class Fields:
 
     def __init__(self, grid: SkyMap):
         self.grid, self.lmax = grid, 2 * grid.nside
-        geometry = Healpix_Base(grid.nside, "RING").sht_info()
-        starts = geometry["ringstart"].astype(np.int64)
-        pixels = Healpix_Base(grid.nside, "NEST").nest2ring(grid.pixels)
-        ring = np.searchsorted(starts, pixels, side="right") - 1
-        used = np.bincount(ring, minlength=len(starts)) > 0
-        packed = np.cumsum(geometry["nphi"].astype(np.int64) * used) - geometry["nphi"].astype(int)
-        self.rings = {name: values[used] for name, values in geometry.items()}
-        self.rings["ringstart"] = packed[used].astype(np.uint64)
-        self.places = packed[ring] + pixels - starts[ring]
+        self.rings, self.places = rings_of(grid.nside, grid.pixels)
 
     def gaussian(self, spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Correlated Gaussian fields, from spectra of shape (fields, fields, lmax + 1)."""
-        mixing, ell = _square_root(spectra).astype(np.float32), _multipoles(self.lmax)
+        mixing, ell = _square_root(spectra).astype(np.float32), multipoles(self.lmax)
         noise = rng.standard_normal((len(spectra), 2 * len(ell)), np.float32).view(np.complex64)
         noise[:, : self.lmax + 1] = noise[:, : self.lmax + 1].real * np.sqrt(2)
         fields = np.empty((len(spectra), len(self.places)), np.float32)
@@ -115,9 +105,3 @@ def _square_root(spectra: np.ndarray) -> np.ndarray:
     """The symmetric root at each ℓ. Negative eigenvalues are set to zero, as FLASK can do."""
     values, vectors = np.linalg.eigh(np.moveaxis(spectra, -1, 0))
     return np.einsum("lik,lk,ljk->ijl", vectors, np.sqrt(values.clip(min=0)), vectors)
-
-
-@cache
-def _multipoles(lmax: int) -> np.ndarray:
-    """The ℓ of each a_ℓm, in HEALPix order."""
-    return np.concatenate([np.arange(m, lmax + 1) for m in range(lmax + 1)])

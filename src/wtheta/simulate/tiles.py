@@ -27,7 +27,7 @@ def draw_tiles(
     stripes: Sequence[Sequence[float]], coverage: float, rng: np.random.Generator
 ) -> Table:
     """1° tiles over a share `coverage` of each stripe, given as its four `BOUNDS` in degrees."""
-    boxes = np.concatenate([_stripe(*stripe, coverage, rng) for stripe in stripes])
+    boxes = np.concatenate([_stripe(stripe, coverage, rng) for stripe in stripes])
     tiles = Table(boxes, names=BOUNDS)
     seeing, sky, ellipticity, area = rng.standard_normal((4, len(tiles)))
     tiles["seeing_r"] = 0.69 * np.exp(0.17 * seeing)
@@ -86,15 +86,9 @@ def _width(tiles: Table) -> np.ndarray:
     return np.asarray(tiles["ra_max"] - tiles["ra_min"]) % 360
 
 
-def _stripe(
-    ra_min: float,
-    ra_max: float,
-    dec_min: float,
-    dec_max: float,
-    coverage: float,
-    rng: np.random.Generator,
-) -> np.ndarray:
+def _stripe(bounds: Sequence[float], coverage: float, rng: np.random.Generator) -> np.ndarray:
     """The bounds of a stripe's tiles. Gaps come in blocks, as unobserved tiles do."""
+    ra_min, ra_max, dec_min, dec_max = bounds
     span = (ra_max - ra_min) % 360
     wanted = gaussian_filter(rng.standard_normal((round(dec_max - dec_min) or 1, 360)), (1.5, 4))
     boxes, priority = [], []

@@ -12,6 +12,7 @@ from wtheta.sky.pixels import find, neighbours, nside_for
 
 MAX_PATCHES = 1000
 CELLS_PER_PATCH = 300
+CRUMB = 0.05
 MAX_UNEVENNESS = 0.2
 """Separate fields share a patch only if keeping them apart makes its area this far off."""
 
@@ -35,7 +36,7 @@ def make_patches(footprint: Footprint, count: int) -> Patches:
     for members, share in _allot(cells, count):
         labels[members] = first + bisect(xyz[members], cells.values[members], share)
         first += share
-    return Patches(cells.nside, cells.pixels, labels)
+    return Patches(cells.nside, cells.pixels, _without_crumbs(cells, labels))
 
 
 def bisect(xyz: np.ndarray, weights: np.ndarray, parts: int) -> np.ndarray:
@@ -60,12 +61,33 @@ def long_axis(xyz: np.ndarray) -> np.ndarray:
     return axis * np.sign(axis[np.abs(axis).argmax()])
 
 
-def fields_of(cells: SkyMap) -> np.ndarray:
-    """Label each group of touching cells."""
+def fields_of(cells: SkyMap, labels: np.ndarray | None = None) -> np.ndarray:
+    """Number each group of touching cells, optionally only those that share a label."""
+    cell, other = _touching(cells)
+    weights = np.ones(len(cell)) if labels is None else labels[cell] == labels[other]
+    links = coo_array((weights, (cell, other)), (len(cells.pixels),) * 2)
+    links.eliminate_zeros()
+    return connected_components(links, directed=False)[1]
+
+
+def _touching(cells: SkyMap) -> tuple[np.ndarray, np.ndarray]:
     around = find(cells.pixels, neighbours(cells.nside, cells.pixels))
     cell, side = np.nonzero(around >= 0)
-    links = coo_array((np.ones(len(cell)), (cell, around[cell, side])), (len(around),) * 2)
-    return connected_components(links, directed=False)[1]
+    return cell, around[cell, side]
+
+
+def _without_crumbs(cells: Footprint, labels: np.ndarray) -> np.ndarray:
+    """Give the scraps that a straight cut leaves on a ragged edge to a patch that they touch."""
+    piece = fields_of(cells, labels)
+    crumb = (
+        np.bincount(piece, cells.values)[piece] < CRUMB * np.bincount(labels, cells.values)[labels]
+    )
+    cell, other = _touching(cells)
+    moved = crumb[cell] & ~crumb[other]
+    owner = np.zeros(piece.max() + 1, np.int64)
+    owner[piece] = labels
+    owner[piece[cell[moved]]] = labels[other[moved]]
+    return owner[piece]
 
 
 def _allot(cells: Footprint, count: int) -> list[tuple[np.ndarray, int]]:

@@ -1,5 +1,7 @@
 """HEALPix geometry. Pixel numbers are NESTED and equatorial throughout the package."""
 
+from functools import cache
+
 import numpy as np
 from ducc0.healpix import Healpix_Base
 from numba import njit
@@ -98,3 +100,23 @@ def ranges(starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
     """The concatenation of `arange(start, stop)` over pairs of bounds."""
     lengths = stops - starts
     return np.repeat(stops - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+
+
+def rings_of(nside: int, pixels: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """ducc0's geometry for only the rings that hold some pixels, and their places in its maps."""
+    geometry = Healpix_Base(nside, "RING").sht_info()
+    starts, lengths = geometry["ringstart"].astype(np.int64), geometry["nphi"].astype(np.int64)
+    numbers = Healpix_Base(nside, "NEST").nest2ring(pixels)
+    ring = np.searchsorted(starts, numbers, side="right") - 1
+    used = np.bincount(ring, minlength=len(starts)) > 0
+    packed = np.cumsum(lengths * used) - lengths
+    rings = {name: values[used] for name, values in geometry.items()}
+    return rings | {"ringstart": packed[used].astype(np.uint64)}, packed[ring] + numbers - starts[
+        ring
+    ]
+
+
+@cache
+def multipoles(lmax: int) -> np.ndarray:
+    """The ℓ of each a_ℓm, in HEALPix order."""
+    return ranges(np.arange(lmax + 1), np.full(lmax + 1, lmax + 1))

@@ -1,0 +1,59 @@
+"""Running the workflow in a scratch folder."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import healpy as hp
+import numpy as np
+import pandas as pd
+import reference
+import yaml
+
+ROOT = Path(__file__).parents[1]
+
+
+class Run:
+    """A working folder with a config. `own_code` gives it a copy of the package to edit."""
+
+    def __init__(self, folder, config, *, own_code=False):
+        self.folder, self.config, self.env = folder, config, dict(os.environ)
+        self.results = folder / "results" / config["name"]
+        if own_code:
+            shutil.copytree(ROOT / "src", folder / "src")
+            self.env["PYTHONPATH"] = str(folder / "src")
+
+    def snakemake(self, *arguments, changes=None, check=True):
+        (self.folder / "config.yaml").write_text(
+            yaml.safe_dump(self.config | (changes or {}), sort_keys=False)
+        )
+        options = ["--snakefile", ROOT / "Snakefile", "--configfile", "config.yaml", "--cores", "2"]
+        done = subprocess.run(
+            [sys.executable, "-m", "snakemake", *options, *arguments],
+            cwd=self.folder,
+            env=self.env,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        assert (done.returncode == 0) == check, done.stdout[-5000:]
+        return done.stdout
+
+    def planned(self, *targets, changes=None):
+        """The rules with a script that a run would execute."""
+        plan = self.snakemake("--dry-run", *targets, changes=changes)
+        return set(re.findall(r"^\w*rule (\w+):\n(?:    .*\n)*?    output:", plan, re.MULTILINE))
+
+
+@cache
+def exact_2dflens(folder):
+    frames = (pd.read_parquet(folder / f"{name}.parquet") for name in ("galaxies", "randoms"))
+    points = [
+        (hp.ang2vec(f.RA.values, f.Dec.values, lonlat=True), f.wei.to_numpy(float, copy=True))
+        for f in frames
+    ]
+    return reference.points_w(*points, np.geomspace(3, 300, 31))

@@ -1,0 +1,66 @@
+from pathlib import Path
+
+import pytest
+import yaml
+
+from wtheta.config import Config, load
+from wtheta.config.reference import reference
+from wtheta.errors import InputError
+
+ROOT = Path(__file__).parents[1]
+OWN = {"name": "mine", "survey": {"catalogue": "c.fits", "mask": "m.fits"}}
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("config/*.yaml")), ids=lambda p: p.name)
+def test_shipped_configs_have_the_papers_samples_and_setups(path):
+    config = load(yaml.safe_load(path.read_text()))
+    assert {"1", "2", "1a", "2a", "total"} <= set(config.samples)
+    assert ("1a", "2a") in config.pairs
+    assert config.corrections[:2] == ["default", "100A"]
+    assert {"T1mock", "100B", "800C", "800Ares2"} < set(config.setups)
+
+
+def test_a_catalogue_and_a_mask_are_enough():
+    config = load(OWN)
+    assert (config.pairs, config.corrections) == ([("total", "total")], [])
+
+
+def test_numbers_may_be_names_and_strings_may_be_numbers():
+    config = load(
+        OWN | yaml.safe_load("samples: {1: z < 1, 2: }\ncross: [[1, 2]]\nmeasure: {accuracy: 1e-1}")
+    )
+    assert (config.pairs[-1], config.measure.accuracy) == (("1", "2"), 0.1)
+
+
+def test_a_built_in_setup_changes_only_where_told():
+    setup = load(OWN | {"setups": {"800A": {"training": "online"}}}).setups["800A"]
+    assert (setup.training, setup.clusters, setup.areas) == ("online", 800, "occupied")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"measure": {"patchs": 3}}, "`measure.patchs` is not a setting. Did you mean `patches`?"),
+        (
+            {"setups": {"a": {"cluster": 3}}},
+            "`setups.a.cluster` is not a setting. Did you mean `clusters`?",
+        ),
+        ({"survey": {"catalogue": "c.fits"}}, "either `mask` or `randoms`"),
+        ({"measure": {"theta": [30, 3]}}, "smaller angle"),
+        ({"measure": {"bins": "many"}}, "`measure.bins`: .* not 'many'"),
+        ({"cross": [["total", "totl"]]}, "`totl`, which is not a sample. Did you mean `total`?"),
+        ({"name": "../up"}, "file name"),
+        (
+            {"tracers": {"dust": "d.fits"}, "correction": "100A"},
+            "`MU_THRESHOLD`, which is not a tracer",
+        ),
+    ],
+)
+def test_each_mistake_gets_one_line(change, message):
+    with pytest.raises(InputError, match=message) as error:
+        load(OWN | change)
+    assert "\n" not in str(error.value)
+
+
+def test_the_reference_is_current():
+    assert reference(Config) in (ROOT / "config/README.md").read_text(), "run `make docs`"
