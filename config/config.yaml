@@ -6,3 +6,18 @@ synthetic:
     - [170, 187, -2, 2]
     - [-10, 10, -33, -29]
   coverage: 0.9
+calibration:
+  mocks: 36
+mocks:
+  nside: 1024
+  batch: 15
+validation:
+  biases: [100C, 100Cx4]
+  pairs: # bias, recovery
+    - [100C, 100A]
+    - [800Ares2, 800Ares2]
+lrg:
+  calibration:
+    mocks: 36
+  mocks:
+    nside: 1024

@@ -7,7 +7,6 @@ from wtheta.clustering.bins import Bins
 from wtheta.clustering.map_engine import Correlation, Sketcher
 from wtheta.simulate.lognormal import Fields, Parent, amplified
 from wtheta.sky.maps import Footprint, SkyMap
-from wtheta.sky.patches import make_patches
 from wtheta.theory import ELL, binned_w
 
 SKY = Footprint(64, np.arange(12 * 64**2), np.ones(12 * 64**2))
@@ -40,7 +39,7 @@ def test_galaxies_have_the_input_w(rng):
     spectrum = 3e-2 * ELL / (ELL + 20) ** 2.3
     fields, sketch = (
         Fields(footprint),
-        Sketcher(footprint, make_patches(footprint, 4), bins, nside=512),
+        Sketcher(footprint, bins, 25),
     )
     densities = [fields.lognormal(spectrum[None, None], rng)[0] for _ in range(10)]
     w = sketch(

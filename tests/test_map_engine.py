@@ -121,7 +121,7 @@ def test_sketch_follows_the_full_measurement(field, rng):
         [Correlation.auto(galaxies, skies.blotchy(footprint, rng))],
     )
     (full,) = measure(correlations, footprint, patches, bins)
-    (sketch,) = Sketcher(footprint, patches, bins, nside=4096)(correlations)
+    (sketch,) = Sketcher(footprint, bins, 3)(correlations)
     assert np.abs((sketch - full.w) / full.error).max() < 0.3
 
 

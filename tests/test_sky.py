@@ -85,8 +85,10 @@ def test_columns_become_pixel_means_and_gaps_take_their_neighbours(rng):
     grid = skies.disc(0, 0, 1, 512)
     objects = skies.galaxies(grid, 500, rng)
     dec = objects.angles[1]
-    result = tracers.from_points(
-        [(objects.points, np.array([np.where(dec > 0.9, np.nan, dec)]))], grid, ["dec"]
+    result = tracers.from_sums(
+        [tracers.pixel_sums(objects.points, np.array([np.where(dec > 0.9, np.nan, dec)]), 512)],
+        grid,
+        ["dec"],
     )
     assert np.abs(result["dec"] - np.degrees(skies.centres(grid)[:, 2])).max() < 0.3
 

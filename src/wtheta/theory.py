@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from ducc0.sht import adjoint_synthesis
-from scipy.integrate import cumulative_trapezoid
 from scipy.interpolate import CubicSpline
 from scipy.special import legendre_p_all
 
-from wtheta.errors import InputError
 from wtheta.sky.maps import Footprint
 from wtheta.sky.pixels import ARCMIN, multipoles, nside_for, rings_of
+from wtheta.sky.redshifts import Redshifts
 
 LMAX = 100_000
 ELL = np.unique(np.geomspace(1, LMAX, 250).round())
@@ -29,48 +28,6 @@ class Cosmology:
     h: float = 0.6898
     sigma8: float = 0.826
     n_s: float = 0.969
-
-
-@dataclass(frozen=True, eq=False)
-class Redshifts:
-    """A redshift distribution n(z), in any normalisation."""
-
-    z: np.ndarray
-    n: np.ndarray
-
-    @classmethod
-    def from_values(cls, z: np.ndarray, weights: np.ndarray | None = None) -> Self:
-        """The histogram of redshifts, in steps of 0.01. Values outside (0, 6) are left out."""
-        usable = (z > 0) & (z < 6)
-        if not usable.any():
-            raise InputError("No redshift lies between 0 and 6. Check the redshift column.")
-        edges = np.arange(0, z[usable].max() + 0.025, 0.01)
-        n = np.histogram(z[usable], edges, weights=None if weights is None else weights[usable])[0]
-        return cls(np.r_[0, edges[1:] - 0.005], np.r_[0, n / n.sum() / 0.01])
-
-    @property
-    def total(self) -> float:
-        return float(np.trapezoid(self.n, self.z))
-
-    @property
-    def mean(self) -> float:
-        return float(np.trapezoid(self.z * self.n, self.z)) / self.total
-
-    def between(self, low: float, high: float) -> Self:
-        """The part of the distribution in a range."""
-        z = np.linspace(low, high, 101)
-        return type(self)(z, np.interp(z, self.z, self.n, left=0, right=0))
-
-    def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Random redshifts."""
-        cumulative = cumulative_trapezoid(self.n, self.z, initial=0)
-        return np.interp(rng.uniform(0, cumulative[-1], count), cumulative, self.z)
-
-
-def bright_redshifts() -> Redshifts:
-    """An n(z) like KiDS-Bright's, with mean 0.22 and width 0.10."""
-    z = np.linspace(0, 0.65, 131)
-    return Redshifts(z, z**2 * np.exp(-((z / 0.188) ** 1.88)))
 
 
 @cache
@@ -141,3 +98,8 @@ def integral_constraint(spectra: np.ndarray, footprint: Footprint) -> np.ndarray
     power = np.abs(adjoint_synthesis(map=sky, lmax=lmax, spin=0, **rings)[0]) ** 2
     power[lmax + 1 :] *= 2  # for the negative m
     return at_every_ell(spectra, lmax) @ np.bincount(multipoles(lmax), power)
+
+
+def measured_w(spectra: np.ndarray, edges: np.ndarray, footprint: Footprint) -> np.ndarray:
+    """What Landy–Szalay finds on average in a footprint."""
+    return binned_w(spectra, edges) - integral_constraint(spectra, footprint)[..., None]

@@ -1,48 +1,133 @@
-WTHETA = f"{OUT}/wtheta/{{correction}}"
+MEASURED = f"{OUT}/{{analysis}}/wtheta/{{correction}}/covariance.fits"
+CALIBRATION = f"{OUT}/sealed/{{analysis}}/calibration.fits"
+ANSWER = f"{OUT}/{{analysis}}/covariance.fits"
+VERDICT = f"{OUT}/{{analysis}}/calibration.ecsv"
 CROSS_CHECK = f"{OUT}/validation/crosscheck.ecsv"
 
+SURVEY = dict(
+    footprint=FOOTPRINT,
+    patches=PATCHES,
+    samples=lambda w: each_sample(SAMPLE, w.analysis),
+    randoms=lambda w: each_sample(own_randoms(SAMPLE, w.analysis), w.analysis),
+)
 
-def selections(wildcards):
-    if wildcards.correction == UNIFORM:
-        return []
-    return expand(SELECTION, setup=wildcards.correction, sample=CONFIG.samples)
+
+def measure_options(analysis):
+    return {key: settings(analysis)["measure"][key] for key in ("jackknife", "accuracy")}
+
+
+def measured(analysis, correction=None):
+    """By default with the analysis's own correction, if it has one."""
+    own = CONFIG.corrections_of(analysis)[:1] or [UNIFORM]
+    return MEASURED.format(analysis=analysis, correction=correction or own[0])
+
+
+def has_calibration(analysis):
+    return bool(CONFIG.tracers) and ANALYSES[analysis].calibration.mocks > 0
 
 
 rule measure:
     input:
-        footprint=FOOTPRINT,
-        patches=PATCHES,
-        samples=expand(SAMPLE, sample=CONFIG.samples),
-        randoms=expand(own_randoms(SAMPLE), sample=CONFIG.samples),
-        selections=selections,
+        **SURVEY,
+        selection=lambda w: (
+            [] if w.correction == UNIFORM else SELECTION.format(setup=w.correction, **w)
+        ),
     output:
-        table=f"{WTHETA}/wtheta.ecsv",
-        arrays=f"{WTHETA}/covariance.fits",
+        table=f"{OUT}/{{analysis}}/wtheta/{{correction}}/wtheta.ecsv",
+        arrays=MEASURED,
     log:
-        f"{OUT}/logs/measure/{{correction}}.log",
+        f"{LOGS}/measure/{{analysis}}_{{correction}}.log",
     conda:
         ENV
     threads: 8
     params:
-        samples=list(CONFIG.samples),
-        pairs=CONFIG.pairs,
-        bins=BINS,
-        options={k: config["measure"][k] for k in ("jackknife", "accuracy", "counter")},
+        samples=lambda w: CONFIG.samples_of(w.analysis),
+        pairs=lambda w: CONFIG.pairs_of(w.analysis),
+        bins=lambda w: bins(w.analysis),
+        options=lambda w: measure_options(w.analysis),
+        apply=lambda w: w.correction != UNIFORM and CONFIG.setups[w.correction].recipe()["apply"],
+        counter=lambda w: ANALYSES[w.analysis].measure.counter,
         code=code("measure"),
     script:
         "../scripts/measure.py"
 
 
+CORRECTED = SURVEY | dict(
+    tracers=TRACERS,
+    model=lambda w: SURVEY_MODEL.format(setup=ANALYSES[w.analysis].correction),
+    raw=lambda w: measured(w.analysis),
+)
+
+
+rule calibrate:
+    input:
+        **CORRECTED,
+    output:
+        CALIBRATION,
+    log:
+        f"{LOGS}/calibrate/{{analysis}}.log",
+    conda:
+        ENV
+    threads: 8
+    params:
+        samples=lambda w: CONFIG.samples_of(w.analysis),
+        bins=lambda w: bins(w.analysis),
+        mocks=lambda w: ANALYSES[w.analysis].calibration.mocks,
+        seed=CONFIG.seed,
+        code=code("calibrate"),
+    script:
+        "../scripts/calibrate.py"
+
+
+rule mock_covariance:
+    input:
+        **CORRECTED,
+        calibration=CALIBRATION,
+    output:
+        f"{OUT}/{{analysis}}/mock_covariance.fits",
+    log:
+        f"{LOGS}/mock_covariance/{{analysis}}.log",
+    conda:
+        ENV
+    threads: 8
+    params:
+        samples=lambda w: CONFIG.samples_of(w.analysis),
+        bins=lambda w: bins(w.analysis),
+        mocks=lambda w: ANALYSES[w.analysis].calibration.covariance_mocks,
+        seed=CONFIG.seed,
+        code=code("mock_covariance"),
+    script:
+        "../scripts/mock_covariance.py"
+
+
+rule answer:
+    input:
+        raw=lambda w: measured(w.analysis),
+        uniform=lambda w: measured(w.analysis, UNIFORM),
+        calibration=lambda w: CALIBRATION.format(**w) if has_calibration(w.analysis) else [],
+    output:
+        table=f"{OUT}/{{analysis}}/wtheta.ecsv",
+        arrays=ANSWER,
+        verdict=VERDICT,
+    log:
+        f"{LOGS}/answer/{{analysis}}.log",
+    conda:
+        ENV
+    params:
+        code=code("answer"),
+    script:
+        "../scripts/answer.py"
+
+
 rule cross_check:
     input:
-        footprint=FOOTPRINT,
-        patches=PATCHES,
-        tracers=TRACERS,
+        **SKY,
+        patches=PATCHES.format(analysis="bright"),
         catalogue=CATALOGUE,
     output:
         CROSS_CHECK,
     log:
-        f"{OUT}/logs/cross_check.log",
+        f"{LOGS}/cross_check.log",
     conda:
         ENV
     params:
@@ -53,6 +138,13 @@ rule cross_check:
         "../scripts/cross_check.py"
 
 
+def clustering_results(analysis):
+    files = [ANSWER, *expand(MEASURED, correction=CONFIG.corrections_of(analysis), allow_missing=True)]
+    if has_calibration(analysis) and ANALYSES[analysis].calibration.covariance_mocks:
+        files += rules.mock_covariance.output
+    return expand(files, analysis=analysis)
+
+
 rule wtheta:
     input:
-        expand(rules.measure.output, correction=[UNIFORM, *CONFIG.corrections]),
+        clustering_results("bright"),

@@ -15,22 +15,32 @@ except InputError as error:
 # Rules take their settings from this plain copy: Snakemake cannot tell when an object changes.
 config.update(CONFIG.model_dump(mode="json"))
 
+ANALYSES = CONFIG.analyses
 OUT = f"results/{CONFIG.name}"
+LOGS = f"{OUT}/logs"
 SCRIPTS = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent / "scripts"
 ENV = "../../envs/wtheta.yaml"
 
 FOOTPRINT = f"{OUT}/sky/footprint.fits"
-PATCHES = f"{OUT}/sky/patches.fits"
 TRACERS = f"{OUT}/sky/tracers.fits"
+SKY = dict(footprint=FOOTPRINT, tracers=TRACERS)
 CATALOGUE = f"{OUT}/bright/catalogue.fits"
-SAMPLE = f"{OUT}/bright/samples/{{sample}}.fits"
-BINS = [*CONFIG.measure.theta, CONFIG.measure.bins]
+PATCHES = f"{OUT}/{{analysis}}/patches.fits"
+SAMPLE = f"{OUT}/{{analysis}}/samples/{{sample}}.fits"
+NZ = f"{OUT}/{{analysis}}/nz/{{sample}}.ecsv"
+
+
+def any_of(names):
+    return "|".join(map(re.escape, names))
 
 
 wildcard_constraints:
-    sample="|".join(map(re.escape, CONFIG.samples)),
-    setup="|".join(map(re.escape, CONFIG.setups)),
-    correction="|".join(map(re.escape, [UNIFORM, *CONFIG.setups])),
+    analysis=any_of(ANALYSES),
+    sample=r"[\w.]+",
+    setup=any_of(CONFIG.setups),
+    correction=any_of([UNIFORM, *CONFIG.setups]),
+    study=r"[a-z]+",
+    batch=r"\d+-\d+",
 
 
 def code(script):
@@ -38,6 +48,25 @@ def code(script):
     return code_digest(SCRIPTS / f"{script}.py")
 
 
-def own_randoms(path):
+def settings(analysis):
+    return config["lrg"] if analysis == "lrg" else config
+
+
+def each_sample(pattern, analysis, **wildcards):
+    return expand(pattern, analysis=analysis, sample=CONFIG.samples_of(analysis), **wildcards)
+
+
+def bins(analysis):
+    measure = ANALYSES[analysis].measure
+    return [*measure.theta, measure.bins]
+
+
+def own_randoms(path, analysis="bright"):
     """The user's random points that go with a file of galaxies, if there are any."""
-    return path.replace("/bright/", "/bright/randoms/") if CONFIG.survey.randoms else []
+    wanted = CONFIG.survey.randoms and analysis == "bright"
+    return re.sub(r"/(bright|\{analysis\})/", "/bright/own_randoms/", path, 1) if wanted else []
+
+
+def batches(count, size):
+    """Names like `1-10` that cover 1 … count. A larger count keeps the earlier full batches."""
+    return [f"{first + 1}-{min(first + size, count)}" for first in range(0, count, size)]

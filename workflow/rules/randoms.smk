@@ -1,31 +1,42 @@
-MODEL = f"{OUT}/randoms/{{setup}}/model.fits"
-SELECTION = f"{OUT}/randoms/{{setup}}/selection/{{sample}}.fits"
-WEIGHTS = f"{OUT}/randoms/{{setup}}/weights/{{sample}}.fits"
-CLONES = f"{OUT}/randoms/{{setup}}/clones.fits"
+# A set-up is trained twice if validation uses it: for the survey, and independently for the mocks.
+MODEL = f"{OUT}/models/{{purpose}}/{{setup}}.fits"
+SURVEY_MODEL = MODEL.replace("{purpose}", "survey")
+SELECTION = f"{OUT}/{{analysis}}/randoms/{{setup}}/selection.fits"
+CLONES = f"{OUT}/bright/randoms/{{setup}}/clones.fits"
 
-MODEL_INPUTS = dict(
-    model=MODEL,
-    footprint=FOOTPRINT,
-    tracers=TRACERS,
-    catalogue=CATALOGUE,
-)
+
+def is_calibrated(analysis, setup):
+    return setup == ANALYSES[analysis].correction and ANALYSES[analysis].calibration.mocks > 0
+
+
+def trains_on_galaxies(setup):
+    """The paper's recipe uses each galaxy's own tracer values, where it has them."""
+    recipe = CONFIG.setups[setup]
+    return recipe.areas == "occupied" and set(recipe.tracers) & set(sources.own_columns(config))
+
+
+def parent_catalogue(w):
+    """The catalogue whose galaxies occupy the paper's cells.
+
+    A calibrated set-up must treat a sample as it treats a mock, which has no parent.
+    """
+    occupied = CONFIG.setups[w.setup].areas == "occupied" and w.analysis == "bright"
+    return CATALOGUE if occupied and not is_calibrated(w.analysis, w.setup) else []
 
 
 rule train:
     input:
-        footprint=FOOTPRINT,
-        tracers=TRACERS,
-        galaxies=lambda w: CATALOGUE if CONFIG.setups[w.setup].areas == "occupied" else [],
+        **SKY,
+        galaxies=lambda w: CATALOGUE if trains_on_galaxies(w.setup) else [],
     output:
         MODEL,
     log:
-        f"{OUT}/logs/train/{{setup}}.log",
+        f"{LOGS}/train/{{purpose}}_{{setup}}.log",
     conda:
         ENV
     params:
-        recipe=lambda w: config["setups"][w.setup],
+        recipe=lambda w: CONFIG.setups[w.setup].recipe(),
         seed=CONFIG.seed,
-        purpose="survey",
         code=code("train"),
     script:
         "../scripts/train.py"
@@ -33,18 +44,20 @@ rule train:
 
 rule selection:
     input:
-        **MODEL_INPUTS,
-        samples=expand(SAMPLE, sample=CONFIG.samples),
-        randoms=expand(own_randoms(SAMPLE), sample=CONFIG.samples),
+        **SKY,
+        model=SURVEY_MODEL,
+        parent=parent_catalogue,
+        samples=lambda w: each_sample(SAMPLE, w.analysis),
+        randoms=lambda w: each_sample(own_randoms(SAMPLE, w.analysis), w.analysis),
     output:
-        selections=expand(SELECTION, sample=CONFIG.samples, allow_missing=True),
-        weights=expand(WEIGHTS, sample=CONFIG.samples, allow_missing=True),
+        selection=SELECTION,
+        weights=f"{OUT}/{{analysis}}/randoms/{{setup}}/weights.fits",
     log:
-        f"{OUT}/logs/selection/{{setup}}.log",
+        f"{LOGS}/selection/{{analysis}}_{{setup}}.log",
     conda:
         ENV
     params:
-        samples=list(CONFIG.samples),
+        samples=lambda w: CONFIG.samples_of(w.analysis),
         code=code("selection"),
     script:
         "../scripts/selection.py"
@@ -52,13 +65,15 @@ rule selection:
 
 rule clones:
     input:
-        **MODEL_INPUTS,
+        **SKY,
+        model=SURVEY_MODEL,
+        catalogue=CATALOGUE,
         table=CONFIG.survey.catalogue,
         randoms=own_randoms(CATALOGUE),
     output:
         CLONES,
     log:
-        f"{OUT}/logs/clones/{{setup}}.log",
+        f"{LOGS}/clones/{{setup}}.log",
     conda:
         ENV
     params:
@@ -70,7 +85,10 @@ rule clones:
         "../scripts/clones.py"
 
 
+CLONED = CONFIG.tracers and CONFIG.clones and CONFIG.setups[CONFIG.correction].method == "som"
+
+
 rule randoms:
     input:
-        expand(SELECTION, setup=CONFIG.corrections, sample=CONFIG.samples),
-        expand(CLONES, setup=CONFIG.corrections[:1]),
+        expand(SELECTION, analysis="bright", setup=CONFIG.corrections_of("bright")),
+        expand(CLONES, setup=[CONFIG.correction] if CLONED else []),

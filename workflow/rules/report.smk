@@ -1,5 +1,4 @@
 FIGURES = f"{OUT}/figures"
-VERSIONS = [*CONFIG.corrections, UNIFORM]
 
 
 def figures(name):
@@ -7,17 +6,21 @@ def figures(name):
     return report(directory(f"{FIGURES}/{name}"), patterns=["{figure}.png"], category=name)
 
 
+def figure_log(name):
+    return f"{LOGS}/figures/{name}.log"
+
+
 rule survey_figures:
     input:
         footprint=FOOTPRINT,
-        patches=PATCHES,
+        patches=PATCHES.format(analysis="bright"),
         tracers=TRACERS if CONFIG.tracers else [],
         catalogue=CATALOGUE,
-        samples=expand(SAMPLE, sample=CONFIG.samples),
+        samples=each_sample(SAMPLE, "bright"),
     output:
         figures("survey"),
     log:
-        f"{OUT}/logs/figures/survey.log",
+        figure_log("survey"),
     conda:
         ENV
     params:
@@ -29,12 +32,14 @@ rule survey_figures:
 
 rule randoms_figures:
     input:
-        **MODEL_INPUTS,
+        **SKY,
+        model=SURVEY_MODEL,
+        catalogue=CATALOGUE,
         randoms=own_randoms(CATALOGUE),
     output:
         figures("randoms_{setup}"),
     log:
-        f"{OUT}/logs/figures/randoms_{{setup}}.log",
+        figure_log("randoms_{setup}"),
     conda:
         ENV
     params:
@@ -45,15 +50,17 @@ rule randoms_figures:
 
 rule clustering_figures:
     input:
-        expand(rules.measure.output.arrays, correction=VERSIONS),
+        answer=ANSWER,
+        verdict=VERDICT,
+        versions=lambda w: [measured(w.analysis, c) for c in (*CONFIG.corrections_of(w.analysis), UNIFORM)],
     output:
-        figures("clustering"),
+        figures("clustering_{analysis}"),
     log:
-        f"{OUT}/logs/figures/clustering.log",
+        figure_log("clustering_{analysis}"),
     conda:
         ENV
     params:
-        labels=VERSIONS,
+        versions=lambda w: [*CONFIG.corrections_of(w.analysis), UNIFORM],
         code=code("clustering_figures"),
     script:
         "../scripts/clustering_figures.py"
@@ -65,7 +72,7 @@ rule cross_check_figures:
     output:
         figures("crosscheck"),
     log:
-        f"{OUT}/logs/figures/crosscheck.log",
+        figure_log("crosscheck"),
     conda:
         ENV
     params:
@@ -74,10 +81,110 @@ rule cross_check_figures:
         "../scripts/cross_check_figures.py"
 
 
+rule validation_figures:
+    input:
+        **SKY,
+        **outcomes("bright", ["main"]),
+        spectra=SPECTRA.format(analysis="bright"),
+        nz=NZ.format(analysis="bright", sample=CONFIG.validation.samples[0]),
+        table=RECOVERY,
+    output:
+        figures("validation"),
+    log:
+        figure_log("validation"),
+    conda:
+        ENV
+    params:
+        studies=study_settings("bright", ["main"]),
+        bins=bins("bright"),
+        nside=CONFIG.mocks.nside,
+        code=code("validation_figures"),
+    script:
+        "../scripts/validation_figures.py"
+
+
+rule full_validation_figures:
+    input:
+        rules.judge_full.output,
+    output:
+        figures("full_{analysis}"),
+    log:
+        figure_log("full_{analysis}"),
+    conda:
+        ENV
+    params:
+        code=code("full_validation_figures"),
+    script:
+        "../scripts/full_validation_figures.py"
+
+
+rule artificial_figures:
+    input:
+        **rules.artificial.output,
+    output:
+        figures("artificial"),
+    log:
+        figure_log("artificial"),
+    conda:
+        ENV
+    params:
+        code=code("artificial_figures"),
+    script:
+        "../scripts/artificial_figures.py"
+
+
+if CONFIG.lrg:
+
+    rule red_figures:
+        input:
+            members=MEMBERS,
+            spectra=CALIBRATORS,
+            masses=rules.masses.output,
+            stars=rules.red_samples.output.stars,
+            tables=expand(f"{RED}/tables/{{t}}.ecsv", t=["spectra", "slices", "bins", "biases"]),
+            nz=each_sample(NZ, "lrg"),
+            morphology=sources.files([LRG["morphology"]["table"]] if LRG["morphology"] else [], GENERATED),
+        output:
+            figures("red_sequence"),
+        log:
+            figure_log("red_sequence"),
+        conda:
+            ENV
+        params:
+            samples=list(LRG["samples"]),
+            bins=CONFIG.lrg.bins,
+            bands=LRG["bands"],
+            fields=[name for name, s in LRG["spectra"].items() if s["photometry"]],
+            morphology=LRG["morphology"],
+            code=code("red_figures"),
+        script:
+            "../scripts/red_figures.py"
+
+    rule weights_figures:
+        input:
+            **SKY,
+            patches=PATCHES.format(analysis="lrg"),
+            samples=each_sample(SAMPLE, "lrg"),
+            model=SURVEY_MODEL.format(setup=CONFIG.lrg.correction),
+        output:
+            figures("weights"),
+        log:
+            figure_log("weights"),
+        conda:
+            ENV
+        params:
+            samples=CONFIG.samples_of("lrg"),
+            code=code("weights_figures"),
+        script:
+            "../scripts/weights_figures.py"
+
+
 def sections():
-    names = ["survey", *(f"randoms_{setup}" for setup in CONFIG.corrections), "clustering"]
-    if CONFIG.corrections:
-        names += ["crosscheck"]
+    names = ["survey", *(f"randoms_{s}" for s in CONFIG.corrections_of("bright")), "clustering_bright"]
+    if CONFIG.tracers:
+        names += ["crosscheck", "validation"]
+    if CONFIG.lrg:
+        names += ["red_sequence", *["weights"] * bool(CONFIG.tracers), "clustering_lrg"]
     return [f"{FIGURES}/{name}" for name in names]
 
 
@@ -87,7 +194,7 @@ rule page:
     output:
         f"{OUT}/report.html",
     log:
-        f"{OUT}/logs/page.log",
+        f"{LOGS}/page.log",
     conda:
         ENV
     params:
@@ -97,6 +204,22 @@ rule page:
         "../scripts/page.py"
 
 
+use rule page as full_validation_page with:
+    input:
+        expand(rules.full_validation_figures.output, analysis=ANALYSES if CONFIG.tracers else []),
+        rules.artificial_figures.output,
+    output:
+        f"{OUT}/validation/report.html",
+    log:
+        f"{LOGS}/full_validation_page.log",
+
+
 rule report:
     input:
         rules.page.output,
+
+
+rule validate_full:
+    input:
+        rules.validate.input,
+        rules.full_validation_page.output,

@@ -3,20 +3,42 @@ from wtheta.config.kids import synthetic_files
 SYNTHETIC = synthetic_files(CONFIG.name)
 
 if CONFIG.synthetic:
+    LAYOUT = {key: config["synthetic"][key] for key in ("stripes", "coverage", "tiles")}
 
     rule synthetic_survey:
         input:
-            tiles=CONFIG.synthetic.tiles or [],
+            CONFIG.synthetic.tiles or [],
         output:
-            **(SYNTHETIC | {"tiles": directory(SYNTHETIC["tiles"])}),
+            **{k: SYNTHETIC[k] for k in ("bright", "lensing", "mask", "gaia", "selection")},
         log:
-            f"{OUT}/logs/synthetic_survey.log",
+            f"{LOGS}/synthetic_survey.log",
         conda:
             ENV
         params:
-            **config["synthetic"],
+            layout=LAYOUT,
+            bias=CONFIG.synthetic.bias,
+            density=CONFIG.synthetic.density,
             cosmology=config["cosmology"],
             seed=CONFIG.seed,
             code=code("synthetic_survey"),
         script:
             "../scripts/synthetic_survey.py"
+
+    rule synthetic_tiles:
+        input:
+            CONFIG.synthetic.tiles or [],
+        output:
+            tiles=directory(SYNTHETIC["tiles"]),
+            spectra=directory(SYNTHETIC["spectra"]),
+        log:
+            f"{LOGS}/synthetic_tiles.log",
+        conda:
+            ENV
+        params:
+            layout=LAYOUT,
+            bias=CONFIG.synthetic.red_bias,
+            cosmology=(config["lrg"] or config)["cosmology"],
+            seed=CONFIG.seed,
+            code=code("synthetic_tiles"),
+        script:
+            "../scripts/synthetic_tiles.py"

@@ -8,9 +8,7 @@ from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     params = snakemake.params
-    footprint = products.read_footprint(snakemake.input.footprint)
-    tracers = products.read_tracers(snakemake.input.tracers)
-    model = models.read_model(snakemake.input.model, footprint, tracers)
+    model = models.read_model(snakemake.input.model, *inputs.sky(snakemake))
     galaxies = products.read_sample(snakemake.input.catalogue)
     rows = galaxies.columns["input_row"]
     properties = catalogues.read_properties(snakemake.input.table, rows, skip=params.positions)

@@ -1,12 +1,15 @@
-"""The report's section on w(θ)."""
+"""The report's section on one analysis's w(θ)."""
 
-from wtheta.io import products
+from wtheta.io import products, store
 from wtheta.io.report import write_section
 from wtheta.report.clustering import clustering_section
 from wtheta.workflow.job import job
 
 with job(snakemake):
+    files = snakemake.input
     versions = zip(
-        snakemake.params.labels, map(products.read_measurements, snakemake.input), strict=True
+        snakemake.params.versions, map(products.read_measurements, files.versions), strict=True
     )
-    write_section(snakemake.output[0], clustering_section(dict(versions)))
+    answer, verdict = products.read_measurements(files.answer), store.read_table(files.verdict)
+    section = clustering_section(snakemake.wildcards.analysis, answer, dict(versions), verdict)
+    write_section(snakemake.output[0], section)

@@ -7,12 +7,14 @@ from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     params = snakemake.params
-    selections = map(products.read_selection, snakemake.input.selections)
+    selection = snakemake.input.selection
     measurements = measure_survey(
         inputs.samples(snakemake),
         params.pairs,
         *inputs.geometry(snakemake),
-        selections=dict(zip(params.samples, selections, strict=False)),
+        selections=products.read_selections(selection) if selection else None,
+        apply=params.apply,
+        counter=params.counter,
         randoms=inputs.samples(snakemake, "randoms"),
         threads=snakemake.threads,
         **params.options,

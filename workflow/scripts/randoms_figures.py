@@ -7,11 +7,9 @@ from wtheta.workflow import inputs
 from wtheta.workflow.job import job
 
 with job(snakemake):
-    footprint = products.read_footprint(snakemake.input.footprint)
-    tracers = products.read_tracers(snakemake.input.tracers)
     section = randoms_section(
         snakemake.wildcards.setup,
-        models.read_model(snakemake.input.model, footprint, tracers),
+        models.read_model(snakemake.input.model, *inputs.sky(snakemake)),
         products.read_sample(snakemake.input.catalogue),
         inputs.optional_sample(snakemake, "randoms"),
     )

@@ -5,12 +5,11 @@ from wtheta.workflow import inputs
 from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
-    footprint = products.read_footprint(snakemake.input.footprint)
-    tracers = products.read_tracers(snakemake.input.tracers)
-    model = models.read_model(snakemake.input.model, footprint, tracers)
-    catalogue = products.read_sample(snakemake.input.catalogue)
-    randoms = inputs.samples(snakemake, "randoms")
-    for k, (name, sample) in enumerate(inputs.samples(snakemake).items()):
-        selection = model.select(sample, parent=catalogue, randoms=randoms.get(name))
-        products.write_selection(snakemake.output.selections[k], selection, provenance)
-        products.write_weights(snakemake.output.weights[k], sample, selection, provenance)
+    model = models.read_model(snakemake.input.model, *inputs.sky(snakemake))
+    parent = inputs.optional_sample(snakemake, "parent")
+    samples, randoms = inputs.samples(snakemake), inputs.samples(snakemake, "randoms")
+    selections = {
+        n: model.select(s, parent=parent, randoms=randoms.get(n)) for n, s in samples.items()
+    }
+    products.write_selections(snakemake.output.selection, selections, provenance)
+    products.write_weights(snakemake.output.weights, samples, selections, provenance)

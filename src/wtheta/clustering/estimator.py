@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from wtheta.clustering.bins import Bins
 from wtheta.errors import InputError
 from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
 
+Pair = tuple[str, str]
+"""The names of the two samples of a correlation."""
 Jackknife = Literal["match", "delete_one"]
 
 ACCURACY = 0.1
@@ -119,3 +122,9 @@ class Measurement:
     @property
     def error(self) -> np.ndarray:
         return np.sqrt(np.diag(self.covariance))
+
+
+def joint_covariance(measurements: list[Measurement]) -> np.ndarray:
+    """The covariance of several measurements on the same patches, laid end to end."""
+    added = block_diag(*(m.added_covariance + np.zeros((m.bins.count,) * 2) for m in measurements))
+    return jackknife_covariance(np.hstack([m.resamplings for m in measurements])) + added

@@ -8,7 +8,7 @@ grid for the other three.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from wtheta.clustering.grids import Field, GridCounts, Grids, Product, cell_size
 from wtheta.clustering.pairs import count_pairs
 from wtheta.errors import InputError
 from wtheta.sky.maps import Footprint, Selection
-from wtheta.sky.patches import Patches
+from wtheta.sky.patches import MAX_PATCHES, Patches, make_patches
 from wtheta.sky.pixels import pixel_area
 from wtheta.sky.sample import Sample
 
@@ -44,10 +44,13 @@ SIGMAS = 3.5
 
 
 class Correlation(NamedTuple):
-    """Two samples, each with its selection. Use one sample twice for an autocorrelation."""
+    """Two samples, each with its selection. Use one sample twice for an autocorrelation.
+
+    For a `Sketcher`, `second` may be a Selection, which stands for a catalogue of its randoms.
+    """
 
     first: Sample
-    second: Sample
+    second: Any
     first_selection: Selection | None = None
     second_selection: Selection | None = None
 
@@ -119,13 +122,16 @@ class Sketcher:
     """Quick w(θ) for mocks: grids alone, with no jackknife and no check on the error.
 
     The error is noise of about half the shot noise, the same for any selection of one catalogue,
-    so it drops out of means and paired differences. Angles under `5 × cell` are smoothed.
+    so it drops out of means and paired differences. The grid step is at most half of `smallest`,
+    by default the first bin's edge, and angles under five steps are smoothed.
     """
 
-    def __init__(self, footprint: Footprint, patches: Patches, bins: Bins, *, nside: int):
+    def __init__(self, footprint: Footprint, bins: Bins, smallest: float | None = None):
         self.bins = bins
-        nsides = _ladder(bins, max(nside, patches.nside), patches, steps=8)
-        self.levels = list(_levels(footprint, patches, bins, nsides))
+        pieces = make_patches(footprint, int(np.clip(footprint.area / 40, 2, MAX_PATCHES)))
+        finest = _nside_for_step(max(smallest or bins.min, 3) / 2, pieces)
+        nsides = np.maximum(_ladder(bins, finest, pieces, steps=6), finest // 4)
+        self.levels = list(_levels(footprint, pieces, bins, nsides))
 
     def __call__(self, correlations: Sequence[Correlation]) -> np.ndarray:
         """w(θ) of shape (correlations, bins)."""
@@ -135,7 +141,8 @@ class Sketcher:
             pairs = grids.count([p for four in products for p in four], curved=False).pairs
             terms[..., part] = [[pairs[four[k]].sum(0) for four in products] for k in range(4)]
         for dd, c in zip(terms[0], correlations, strict=True):
-            dd /= 1 - c.first.self_pairs(c.second).sum() / _pair_weight(c)
+            if isinstance(c.second, Sample):
+                dd /= 1 - c.first.self_pairs(c.second).sum() / _pair_weight(c)
         return landy_szalay(*terms)
 
     @staticmethod

@@ -1,14 +1,33 @@
 """w(θ) for the named samples of a survey, by whichever engine its inputs call for."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.estimator import ACCURACY, Jackknife, Measurement
+from wtheta.clustering.estimator import ACCURACY, Jackknife, Measurement, Pair
 from wtheta.clustering.map_engine import Correlation, measure
 from wtheta.clustering.point_engine import Counter, measure_with_randoms
 from wtheta.sky.maps import Footprint, Selection
 from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
+
+Apply = Literal["randoms", "weights"]
+
+
+def correlations(
+    samples: Mapping[str, Sample],
+    pairs: Sequence[Sequence[str]],
+    selections: Mapping[str, Selection] | None = None,
+    apply: Apply = "randoms",
+) -> list[Correlation]:
+    """Pairs of samples, with their selections as organised randoms or as photometric weights."""
+    selections = selections or {}
+    if selections and apply == "weights":
+        weighted = {n: s.weighted(selections[n].weights(s.points)) for n, s in samples.items()}
+        return correlations(weighted, pairs)
+    return [
+        Correlation(samples[a], samples[b], selections.get(a), selections.get(b)) for a, b in pairs
+    ]
 
 
 def measure_survey(
@@ -19,30 +38,28 @@ def measure_survey(
     bins: Bins,
     *,
     selections: Mapping[str, Selection] | None = None,
+    apply: Apply = "randoms",
     randoms: Mapping[str, Sample] | None = None,
     jackknife: Jackknife = "match",
     accuracy: float = ACCURACY,
     counter: Counter = "exact",
     threads: int = 1,
-) -> dict[tuple[str, str], Measurement]:
-    """Correlate pairs of samples. Each sample's selection weights its footprint or its randoms."""
-    selections = selections or {}
+) -> dict[Pair, Measurement]:
+    """Correlate pairs of samples, with each one's own `randoms` if given and else the footprint."""
+    wanted = correlations(samples, pairs, selections, apply)
     if randoms:
-        points = {
-            name: r.weighted(selections[name].at(r.points)) if name in selections else r
-            for name, r in randoms.items()
-        }
-        fours = [(samples[a], samples[b], points[a], points[b]) for a, b in pairs]
+        if selections and apply == "randoms":
+            randoms = {n: r.weighted(selections[n].at(r.points)) for n, r in randoms.items()}
+        fours = [
+            (c.first, c.second, randoms[a], randoms[b])
+            for c, (a, b) in zip(wanted, pairs, strict=True)
+        ]
         results = measure_with_randoms(
             fours, patches, bins, jackknife=jackknife, counter=counter, threads=threads
         )
     else:
-        correlations = [
-            Correlation(samples[a], samples[b], selections.get(a), selections.get(b))
-            for a, b in pairs
-        ]
         results = measure(
-            correlations,
+            wanted,
             footprint,
             patches,
             bins,

@@ -1,45 +1,23 @@
-"""Settings that say what to do with the survey."""
+"""Settings that the bright and the red-sequence analysis both have."""
 
 from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
-from wtheta.config.base import Name, Section
+from wtheta.config.base import Name, Nside, Section
 
 
-class Setup(Section):
-    tracers: list[Name] | None = Field(None, min_length=1)
-    """The tracers to use. By default all."""
-    clusters: int | None = Field(None, ge=1, le=5000)
-    """Hierarchical clusters on the SOM. By default one for each deg², from 30 to 2000."""
-    size: int = Field(100, ge=2, le=150)
-    """Cells along each side of the SOM."""
-    training: Literal["batch", "online"] = "batch"
-    """`batch`, or `online` by MiniSom as in the paper, which is far slower."""
-    areas: Literal["maps", "occupied"] = "maps"
-    """A cluster's sky: the pixels with its conditions (`maps`), or the cells that its galaxies
-    occupy (`occupied`, the paper's recipe)."""
-    cell: float = Field(2.8, ge=0.8, le=60)
-    """For `occupied`: the cell size in arcmin. The nearest HEALPix size is used."""
-    smoothing: float = Field(0.1, ge=0)
-    """For `occupied`: the Gaussian width, in arcmin, by which empty cells are filled."""
-
-
-_A = ["MU_THRESHOLD", "psf_ell", "psf_fwhm"]
-_B = [*_A, "MAG_LIM_r"]
-_C = [*_B, "gaia_nstar", "EXTINCTION_r"]
-_ARTIFICIAL = ["A1", "A2", "A3", "B1", "B2", "B3", "C1", "C2"]
-
-PAPER_SETUPS = {
-    "T1mock": Setup(tracers=_ARTIFICIAL, clusters=100, areas="occupied", cell=5, smoothing=0),
-    "800Ares2": Setup(tracers=_A, clusters=800, areas="occupied", cell=2, smoothing=0),
-    **{
-        f"{clusters}{letter}": Setup(tracers=tracers, clusters=clusters, areas="occupied")
-        for letter, tracers in zip("ABC", (_A, _B, _C), strict=True)
-        for clusters in (100, 800)
-    },
-}
-"""Table 2 of Johnston et al. (2021)."""
+class Cosmology(Section):
+    omega_m: float = Field(0.2905, gt=0.05, lt=1)
+    """Ω_m of flat ΛCDM."""
+    omega_b: float = Field(0.0473, gt=0, lt=0.2)
+    """Ω_b."""
+    h: float = Field(0.6898, gt=0.2, lt=1.5)
+    """H₀ in units of 100 km/s/Mpc."""
+    sigma8: float = Field(0.826, gt=0.2, lt=2)
+    """σ₈."""
+    n_s: float = Field(0.969, gt=0.5, lt=1.5)
+    """The primordial spectral index."""
 
 
 class Measure(Section):
@@ -47,8 +25,8 @@ class Measure(Section):
     """The smallest and largest angle, in arcmin."""
     bins: int = Field(30, ge=1, le=500)
     """Logarithmic bins between them."""
-    patches: int = Field(31, ge=2, le=1000)
-    """Jackknife patches."""
+    patches: int | None = Field(None, ge=2, le=1000)
+    """Jackknife patches. By default 31, or 100 if any sample is fitted."""
     jackknife: Literal["match", "delete_one"] = "match"
     """How pairs between patches count: `match` (Mohammad & Percival 2022), or the papers' plain
     `delete_one`."""
@@ -62,3 +40,81 @@ class Measure(Section):
         if self.theta[0] >= self.theta[1]:
             raise ValueError("give the smaller angle of `theta` first.")
         return self
+
+
+class Calibration(Section):
+    mocks: int = Field(96, ge=0, le=5000)
+    """Mocks in each calibration table: at least 20, or 0 to leave the correction uncalibrated."""
+    covariance_mocks: int = Field(0, ge=0, le=5000)
+    """Mocks for a covariance to set beside the jackknife's."""
+
+    @model_validator(mode="after")
+    def _enough(self) -> Self:
+        if 0 < self.mocks < 20 or self.covariance_mocks == 1:
+            raise ValueError("give 0 or at least 20 `mocks`, and 0 or several `covariance_mocks`.")
+        if self.covariance_mocks and not self.mocks:
+            raise ValueError("`covariance_mocks` needs a calibration, so `mocks` cannot be 0.")
+        return self
+
+
+class Flask(Section):
+    catalogues: str | None = None
+    """FLASK's catalogues, with `{mock}` for 1, 2, …; give this or `maps`."""
+    maps: str | None = None
+    """FLASK's density maps, with `{mock}`, and `{field}` for the sample's number."""
+    angular_coord: Literal[0, 1, 2] | None = None
+    """For catalogues: the ANGULAR_COORD that FLASK ran with."""
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if (self.catalogues is None) == (self.maps is None) or "{mock}" not in self.pattern:
+            raise ValueError("give either `catalogues` or `maps`, with `{mock}` in the path.")
+        if self.catalogues and self.angular_coord is None:
+            raise ValueError("give the `angular_coord` of the catalogues; their headers cannot.")
+        return self
+
+    @property
+    def pattern(self) -> str:
+        return self.catalogues or self.maps or ""
+
+
+class Mocks(Section):
+    count: int = Field(30, ge=3, le=5000)
+    """Realisations that judge the corrections."""
+    batch: int = Field(10, ge=1)
+    """Mocks in one job. Results do not depend on it."""
+    bias: float = Field(1, gt=0, le=5)
+    """Their linear bias."""
+    nside: Nside = 2048
+    """The resolution of their density fields."""
+    flask: Flask | None = None
+    """Read the mocks from FLASK's files, instead of making them."""
+
+
+class Validation(Section):
+    samples: list[Name] | None = Field(None, min_length=1)
+    """The samples whose mocks are used. By default `total` or else the first; all red samples."""
+    biases: list[Name] | None = Field(None, min_length=1)
+    """Set-ups whose δ_OR for the survey is imprinted on the mocks, for the default to remove.
+    `100Cx4` is 100C's, four times as strong. By default the paper's, or else `correction`."""
+    pairs: list[tuple[Name, Name]] = []
+    """Each (bias, recovery) to try without calibration, as in the paper's Table 3."""
+
+
+class Analysis(Section):
+    cross: list[tuple[Name, Name]] | None = None
+    """Pairs of samples to cross-correlate. For KiDS-Bright's bins, 1–2 and 1a–2a by default."""
+    correction: Name = "som"
+    """The set-up that gives the answer."""
+    compare: list[Name] | None = None
+    """Set-ups to show beside it, uncalibrated. By default 100A, if its tracers are there."""
+    measure: Measure = Measure()
+    """How w(θ) is measured."""
+    calibration: Calibration = Calibration()
+    """How the correction's own error is found and removed."""
+    cosmology: Cosmology = Cosmology()
+    """For mocks, fits and the synthetic survey. The default is that of Johnston et al. (2021)."""
+    mocks: Mocks = Mocks()
+    """The mocks that validation uses."""
+    validation: Validation = Validation()
+    """What is tried on them."""

@@ -37,3 +37,19 @@ def _run_name(name: str) -> str:
 
 Name = Annotated[str, AfterValidator(_plain)]
 RunName = Annotated[str, AfterValidator(_run_name)]
+
+
+def _power_of_two(nside: int) -> int:
+    if nside.bit_count() != 1 or not 16 <= nside <= 4096:
+        raise ValueError("give a power of two from 16 to 4096.")
+    return nside
+
+
+Nside = Annotated[int, AfterValidator(_power_of_two)]
+
+
+def merged(defaults: Any, given: Any) -> Any:
+    """Settings laid over others, section by section."""
+    if not (isinstance(defaults, dict) and isinstance(given, dict)):
+        return given
+    return defaults | {key: merged(defaults.get(key), value) for key, value in given.items()}

@@ -58,7 +58,8 @@ class Tracer(Positions):
     column: str | None = None
     """A column, or an expression of columns, that is averaged in each pixel."""
     table: str | None = None
-    """The file, or a pattern with `*`, that has the column. By default the survey's catalogue."""
+    """The file that has the column, a pattern with `*`, or the word `tiles`. By default the
+    survey's catalogue."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -76,17 +77,13 @@ class SampleCut(Section):
     """A table with columns `z` and `nz`, in place of the histogram of `survey.redshift`."""
 
 
-class Cosmology(Section):
-    omega_m: float = Field(0.2905, gt=0.05, lt=1)
-    """Ω_m of flat ΛCDM. The defaults are those of Johnston et al. (2021)."""
-    omega_b: float = Field(0.0473, gt=0, lt=0.2)
-    """Ω_b."""
-    h: float = Field(0.6898, gt=0.2, lt=1.5)
-    """H₀ in units of 100 km/s/Mpc."""
-    sigma8: float = Field(0.826, gt=0.2, lt=2)
-    """σ₈."""
-    n_s: float = Field(0.969, gt=0.5, lt=1.5)
-    """The primordial spectral index."""
+class Tiles(Section):
+    catalogues: str
+    """A pattern with `*` for the files."""
+    cut: str | None = "MASK & 28668 == 0"
+    """The rows to use."""
+    batch: int = Field(100, ge=1)
+    """Tiles in one job. Results do not depend on it."""
 
 
 class Synthetic(Section):
@@ -102,3 +99,5 @@ class Synthetic(Section):
     """Bright galaxies per arcmin²."""
     bias: float = Field(1.2, gt=0, le=5)
     """Their linear bias."""
+    red_bias: float = Field(1.8, gt=0, le=5)
+    """The linear bias of the galaxies in the nine-band catalogues."""

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from wtheta.config.setups import SET_C
+
 REDSHIFT = "zphot_ANNz2"
 
 BRIGHT_BINS = {
@@ -13,6 +15,16 @@ BRIGHT_BINS = {
 }
 """The redshift bins of Johnston et al. (2021)."""
 BRIGHT_CROSS = [("1", "2"), ("1a", "2a")]
+BIASES = ["100C", "100A", "800A", "800C", "100Cx4"]
+"""The systematics that they imprint on mocks."""
+
+LIMITS = [f"MAG_LIM_{band}" for band in ("u", "g", "r", "i", "Z", "Y", "J", "H", "Ks")]
+PROPERTIES = ["BackGr", "Level", *LIMITS, "psf_fwhm", "psf_ell", "EXTINCTION_r", "gaia_nstar"]
+"""The 15 survey properties of Vakili et al. (2020)."""
+PAPER_TRACERS = {"som": SET_C, "ridge": PROPERTIES}
+"""What the two main set-ups use, if the survey has all of it."""
+
+SPECTRA = ("GAMA", "SDSS", "2dFLenS", "COSMOS")
 
 # The FWHM of a Gaussian whose central pixel, of 0.214″, holds the Strehl ratio of the light.
 PSF_FWHM = "0.214 * sqrt(4 * log(2) / 3.14159265 / PSF_Strehl_ratio)"
@@ -25,28 +37,34 @@ def synthetic_files(name: str) -> dict[str, str]:
     folder = f"resources/{name}/synthetic"
     return {
         "bright": f"{folder}/KiDS_DR4_brightsample.fits",
-        "tiles": f"{folder}/tiles",
         "lensing": f"{folder}/KiDS_DR4.1_ugriZYJHKs_SOM_gold_WL_cat.fits",
         "mask": f"{folder}/mask.fits",
         "gaia": f"{folder}/gaia_density.fits",
         "selection": f"{folder}/true_selection.fits",
+        "tiles": f"{folder}/tiles",
+        "spectra": f"{folder}/spectra",
     }
 
 
 def synthetic_inputs(name: str) -> dict[str, Any]:
-    """The `survey` and `tracers` sections that read a synthetic survey."""
+    """The settings that read a synthetic survey."""
     files = synthetic_files(name)
-    tiles = f"{files['tiles']}/*_cat.fits"
     survey = {"catalogue": files["bright"], "mask": files["mask"], "redshift": REDSHIFT}
+    columns = ("MU_THRESHOLD", "Level", "BackGr", "EXTINCTION_r", *LIMITS)
+    spectra: dict[str, Any] = {s: {"table": f"{files['spectra']}/{s}.fits"} for s in SPECTRA}
+    spectra["COSMOS"]["photometry"] = f"{files['spectra']}/COSMOS_photometry.fits"
     return {
         "survey": {**survey, "cut": "masked == 0"},
+        "tiles": {"catalogues": f"{files['tiles']}/*_cat.fits"},
         "tracers": {
-            **{
-                c: {"table": tiles, "column": c}
-                for c in ("MU_THRESHOLD", "MAG_LIM_r", "EXTINCTION_r")
-            },
             "psf_fwhm": {"table": files["lensing"], "column": PSF_FWHM},
             "psf_ell": {"table": files["lensing"], "column": PSF_ELL},
             "gaia_nstar": {"map": files["gaia"]},
+            **{name: {"table": "tiles", "column": name} for name in columns},
+        },
+        "lrg": {
+            "spectra": spectra,
+            "morphology": {"table": f"{files['spectra']}/COSMOS_morphology.fits"},
+            "keep": ["z_true"],
         },
     }

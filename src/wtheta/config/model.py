@@ -1,62 +1,79 @@
 """The whole config, and the defaults that depend on other settings."""
 
+import re
 from collections.abc import Collection, Iterable
 from typing import Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from wtheta.config import kids
-from wtheta.config.analysis import PAPER_SETUPS, Measure, Setup
-from wtheta.config.base import Name, RunName, Section
-from wtheta.config.inputs import Cosmology, SampleCut, Survey, Synthetic, Tracer
+from wtheta.config.analysis import Analysis
+from wtheta.config.base import Name, Nside, RunName, Section, merged
+from wtheta.config.inputs import SampleCut, Survey, Synthetic, Tiles, Tracer
+from wtheta.config.lrg import Lrg
+from wtheta.config.setups import BUILT_IN, Setup
 from wtheta.errors import suggestion
 
-BUILT_IN = {"default": Setup(), **PAPER_SETUPS}
 UNIFORM = "uniform"
 """The name of the measurement without a correction."""
+RESERVED = (UNIFORM, "default", "none", "survey")
 
 
-class Config(Section):
+class _Inputs(Section):
     name: RunName
     """Results go to results/NAME."""
     seed: int = Field(1, ge=0)
     """Every random draw follows from this."""
     synthetic: Synthetic | None = None
-    """Make a synthetic survey and analyse it. This fills in `survey` and `tracers`."""
+    """Make a synthetic survey and analyse it. This fills in `survey`, `tiles`, `tracers` and
+    `lrg`; what you give for those is laid over it, and `lrg: null` leaves that analysis out."""
     survey: Survey
     """The galaxies, and where they could have been seen."""
+    tiles: Tiles | None = None
+    """Nine-band catalogues in the format of KiDS DR4, for tracers and the red sequence."""
     tracers: dict[Name, Tracer] = {}
     """Observing conditions, by name. Without any, w(θ) is measured but not corrected."""
-    tracer_nside: int = 1024
+    tracer_nside: Nside = 1024
     """The resolution of the tracer maps."""
     samples: dict[Name, SampleCut] = {}
     """Cuts of the catalogue, by name. By default `total`; for KiDS-Bright, the paper's bins 1, 2,
     1a, 2a and total."""
-    cross: list[tuple[Name, Name]] | None = None
-    """Pairs of samples to cross-correlate. For the paper's bins, 1–2 and 1a–2a by default."""
     setups: dict[Name, Setup] = {}
-    """Corrections, by name. Built in are `default`, and the paper's 100A, 100B, 100C, 800A, 800B,
-    800C, 800Ares2 and T1mock. Settings given for those change only what they name."""
-    correction: Name = "default"
-    """The set-up that gives the answer."""
-    compare: list[Name] | None = None
-    """Set-ups to show beside it. By default the paper's 100A, if its tracers are there."""
-    clones: int = Field(20, ge=1, le=200)
-    """Random clones of each galaxy in the master catalogue."""
-    measure: Measure = Measure()
-    """How w(θ) is measured."""
-    cosmology: Cosmology = Cosmology()
-    """For mocks and the synthetic survey."""
+    """Ways to estimate the selection, by name. Built in are `som`, `ridge`, and the paper's 100A,
+    100B, 100C, 800A, 800B, 800C, 800Ares2 and T1mock; settings given for those are laid over
+    them."""
+    clones: int = Field(20, ge=0, le=200)
+    """Random clones of each galaxy in the master catalogue, or 0 for no such file."""
+
+
+class Config(Analysis, _Inputs):
+    lrg: Lrg | None = None
+    """The red-sequence analysis. It also takes every setting from `cross` to here, with the
+    defaults of Vakili et al. (2020): `ridge`, 15 bins over 10–100′, the MICE cosmology, and
+    mocks with a bias of 1.8."""
 
     @property
-    def corrections(self) -> list[str]:
-        """The set-ups that are applied to the survey, the one that gives the answer first."""
-        return list(dict.fromkeys([self.correction, *(self.compare or [])])) if self.tracers else []
+    def analyses(self) -> dict[str, Analysis]:
+        return {"bright": self} | ({"lrg": self.lrg} if self.lrg else {})
 
-    @property
-    def pairs(self) -> list[tuple[str, str]]:
+    def samples_of(self, analysis: str) -> list[str]:
+        return list(self.lrg.bins if analysis == "lrg" and self.lrg else self.samples)
+
+    def pairs_of(self, analysis: str) -> list[tuple[str, str]]:
         """Every correlation that is measured."""
-        return list(dict.fromkeys([(name, name) for name in self.samples] + (self.cross or [])))
+        autos = [(name, name) for name in self.samples_of(analysis)]
+        return list(dict.fromkeys(autos + (self.analyses[analysis].cross or [])))
+
+    def corrections_of(self, analysis: str) -> list[str]:
+        """The set-ups that are applied to the survey, the one that gives the answer first."""
+        settings = self.analyses[analysis]
+        names = [settings.correction, *(settings.compare or [])]
+        return list(dict.fromkeys(names)) if self.tracers else []
+
+    def imprint(self, bias: str) -> tuple[str, float]:
+        """The set-up behind the name of a bias, and the multiple of its δ_OR."""
+        match = None if bias in self.setups else re.fullmatch(r"(.+)x(\d+(?:\.\d+)?)", bias)
+        return (match[1], float(match[2])) if match else (bias, 1)
 
     @model_validator(mode="before")
     @classmethod
@@ -64,22 +81,9 @@ class Config(Section):
         settings = dict(given)
         if "synthetic" in settings:
             settings["synthetic"] = settings["synthetic"] or {}
-            settings = {**kids.synthetic_inputs(str(settings.get("name"))), **settings}
-        setups = settings.get("setups") or {}
-        if isinstance(setups, dict):
-            built_in = {name: s.model_dump() for name, s in BUILT_IN.items()}
-            settings["setups"] = built_in | {
-                name: built_in.get(name, {}) | s if isinstance(s, dict) else s
-                for name, s in setups.items()
-            }
-        return settings
-
-    @field_validator("tracer_nside")
-    @classmethod
-    def _power_of_two(cls, nside: int) -> int:
-        if nside.bit_count() != 1 or not 16 <= nside <= 4096:
-            raise ValueError("give a power of two from 16 to 4096.")
-        return nside
+            settings = merged(kids.synthetic_inputs(str(settings.get("name"))), settings)
+        built_in = {name: setup.model_dump() for name, setup in BUILT_IN.items()}
+        return settings | {"setups": merged(built_in, settings.get("setups") or {})}
 
     @model_validator(mode="after")
     def _resolve(self) -> Self:
@@ -88,17 +92,42 @@ class Config(Section):
                 self.samples[name] = SampleCut(cut=f"{low} < {kids.REDSHIFT} <= {high}")
             self.cross = kids.BRIGHT_CROSS if self.cross is None else self.cross
         self.samples = self.samples or {"total": SampleCut()}
-        for setup in self.setups.values():
-            setup.tracers = setup.tracers or list(self.tracers)
-        if self.compare is None:
-            self.compare = ["100A"] if self.has_tracers_for("100A") else []
-        if UNIFORM in self.setups:
-            raise ValueError(f"`{UNIFORM}` means no correction. Give the set-up another name.")
-        _known("cross", (name for pair in self.pairs for name in pair), self.samples, "sample")
-        self._check_setups("correction` or `compare", self.corrections)
+        for name, setup in self.setups.items():
+            if name in RESERVED:
+                raise ValueError(f"`{name}` has another meaning. Give the set-up a different name.")
+            papers = kids.PAPER_TRACERS.get(name, [])
+            usual = papers if papers and set(papers) <= set(self.tracers) else list(self.tracers)
+            setup.tracers = setup.tracers or usual
+        if not self.tiles and (self.lrg or any(t.table == "tiles" for t in self.tracers.values())):
+            raise ValueError("`tiles` is missing, and `lrg` or a tracer needs it.")
+        if self.lrg and not self.survey.mask:
+            raise ValueError("`lrg` needs a `survey.mask`, to know the survey's area.")
+        for name, analysis in self.analyses.items():
+            self._resolve_analysis(name, analysis)
         return self
 
-    def has_tracers_for(self, setup: str) -> bool:
+    def _resolve_analysis(self, name: str, analysis: Analysis) -> None:
+        samples, validation = self.samples_of(name), analysis.validation
+        prefix = "" if analysis is self else f"{name}."
+        analysis.measure.patches = analysis.measure.patches or (31 if analysis is self else 100)
+        if analysis.compare is None:
+            analysis.compare = ["100A"] if self._can_run("100A") else []
+        main = ["total" if "total" in samples else samples[0]]
+        validation.samples = validation.samples or (main if analysis is self else samples)
+        papers = [b for b in kids.BIASES if analysis is self and self._can_run(self.imprint(b)[0])]
+        validation.biases = validation.biases or papers or [analysis.correction]
+
+        _known(
+            f"{prefix}cross", (s for pair in self.pairs_of(name) for s in pair), samples, "sample"
+        )
+        _known(f"{prefix}validation.samples", validation.samples, samples, "sample")
+        self._check_setups(f"{prefix}correction` or `compare", self.corrections_of(name))
+        if self.tracers:
+            used = [*validation.biases, *(bias for bias, _ in validation.pairs)]
+            used = [self.imprint(bias)[0] for bias in used] + [r for _, r in validation.pairs]
+            self._check_setups(f"{prefix}validation", used)
+
+    def _can_run(self, setup: str) -> bool:
         needed = self.setups[setup].tracers
         return bool(needed and set(needed) <= set(self.tracers))
 

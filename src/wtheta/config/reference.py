@@ -7,6 +7,8 @@ from typing import Any, get_args, get_origin
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from wtheta.config.analysis import Analysis
+
 
 def section_at(model: type[BaseModel], keys: Sequence[str | int]) -> type[BaseModel]:
     """The section that a path of keys leads to. Keys that are not settings are users' names."""
@@ -23,6 +25,8 @@ def reference(model: type[BaseModel]) -> str:
 
 def _rows(model: type[BaseModel], prefix: str) -> Iterator[str]:
     for name, field in model.model_fields.items():
+        if prefix and issubclass(model, Analysis) and name in Analysis.model_fields:
+            continue
         section, named = _section(field.annotation), get_origin(field.annotation) is dict
         value = field.get_default(call_default_factory=True)
         default = "required" if field.is_required() else ""

@@ -84,7 +84,7 @@ def sample_from(
         _check(np.isfinite(weights) & (weights >= 0), rows, path, f"a negative or blank `{weight}`")
         if not weights.any():
             raise InputError(f"Every `{weight}` in {path} is zero. Name another column.")
-    values = {name: _measured(table, e)[rows] for name, e in (columns or {}).items()}
+    values = {name: measured(table, e)[rows] for name, e in (columns or {}).items()}
     angles = read_angles(table, rows, ra=ra, dec=dec, unit=unit)
     return Sample.from_angles(*angles, weights, {**values, "input_row": rows})
 
@@ -111,7 +111,7 @@ def read_angles(
     path = table.meta["path"]
     ra = ra or find_column(table, RA_NAMES, "right ascension", "ra")
     dec = dec or find_column(table, DEC_NAMES, "declination", "dec")
-    lon, lat = take_numbers(table, ra)[rows], take_numbers(table, dec)[rows]
+    lon, lat = take_numbers(table, ra, rows), take_numbers(table, dec, rows)
     _check(np.isfinite(lon) & np.isfinite(lat), rows, path, "a blank or NaN position")
     stated = unit or str(table[match_name(table.colnames, ra, path)].unit or "").lower()
     if stated.startswith("rad"):
@@ -131,10 +131,10 @@ def stream_columns(
         for start in range(0, len(whole), CHUNK):
             table = whole[start : start + CHUNK]
             xyz = unit_vectors(*read_angles(table, np.arange(len(table)), **position))
-            yield pixels_of(FINEST, xyz), np.array([_measured(table, e) for e in expressions])
+            yield pixels_of(FINEST, xyz), np.array([measured(table, e) for e in expressions])
 
 
-def _measured(table: Table, expression: str) -> np.ndarray:
+def measured(table: Table, expression: str) -> np.ndarray:
     """A column or an expression of columns. ±99 marks a missing value and becomes NaN."""
     is_column = _has(table, [expression])
     names = [expression] if is_column else columns_in(expression)

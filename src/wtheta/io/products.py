@@ -9,18 +9,19 @@ import numpy as np
 from astropy.table import Table, vstack
 
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.estimator import Measurement, is_singular, jackknife_covariance
+from wtheta.clustering.estimator import Measurement, Pair, is_singular, joint_covariance
+from wtheta.errors import InputError
 from wtheta.io import store
 from wtheta.io.store import Provenance
-from wtheta.io.tables import take
+from wtheta.io.tables import open_table, take, take_numbers
 from wtheta.sky.maps import Footprint, Selection, SkyMap
 from wtheta.sky.patches import Patches
 from wtheta.sky.pixels import FINEST, centres
+from wtheta.sky.redshifts import Redshifts
 from wtheta.sky.sample import Sample
 from wtheta.sky.tracers import Tracers
 
 File = Path | str
-Pair = tuple[str, str]
 
 FRACTION = "UNMASKED_FRACTION"
 
@@ -50,13 +51,32 @@ def read_tracers(path: File) -> Tracers:
     return Tracers(Footprint(nside, pixels, maps.pop(FRACTION)), maps)
 
 
-def write_selection(path: File, selection: Selection, provenance: Provenance) -> None:
-    store.write_maps(path, selection, {"DELTA_OR": selection.values - 1}, provenance)
+def write_selections(
+    path: File, selections: Mapping[str, Selection], provenance: Provenance
+) -> None:
+    """δ_OR, in a column for each sample."""
+    contrasts = {name: selection.values - 1 for name, selection in selections.items()}
+    store.write_maps(path, next(iter(selections.values())), contrasts, provenance)
 
 
-def read_selection(path: File) -> Selection:
+def read_selections(path: File) -> dict[str, Selection]:
     nside, pixels, maps = store.read_maps(path)
-    return Selection(nside, pixels, 1 + maps["DELTA_OR"])
+    return {name: Selection(nside, pixels, 1 + contrast) for name, contrast in maps.items()}
+
+
+def write_redshifts(path: File, nz: Redshifts, provenance: Provenance, **meta: Any) -> None:
+    store.write_table(path, Table({"z": nz.z, "nz": nz.n}), provenance, **meta)
+
+
+def read_redshifts(path: File) -> Redshifts:
+    """Ours, or any table with the columns `z` and `nz`."""
+    table = open_table(path)
+    z, n = take_numbers(table, "z"), take_numbers(table, "nz")
+    if not (len(z) > 1 and z[0] >= 0 and (np.diff(z) > 0).all() and (n >= 0).all() and n.any()):
+        raise InputError(
+            f"{path} is not an n(z). Give increasing `z`, and `nz` that is not negative."
+        )
+    return Redshifts(z, n)
 
 
 def sample_table(sample: Sample) -> Table:
@@ -71,11 +91,20 @@ def write_sample(path: File, sample: Sample, provenance: Provenance, **meta: Any
     store.write_table(path, table, provenance, **meta)
 
 
-def write_weights(path: File, sample: Sample, selection: Selection, provenance: Provenance) -> None:
-    """The weight 1 / Selection of each galaxy, in the order of the user's catalogue."""
-    table = sample_table(sample)["input_row", "RA", "DEC"]
-    table["PHOTOMETRIC_WEIGHT"] = selection.weights(sample.points)
-    store.write_table(path, table[np.argsort(table["input_row"])], provenance)
+def write_weights(
+    path: File,
+    samples: Mapping[str, Sample],
+    selections: Mapping[str, Selection],
+    provenance: Provenance,
+) -> None:
+    """The weight 1 / Selection of each sample's galaxies, in the order of their catalogue."""
+    tables = []
+    for name, sample in samples.items():
+        table = sample_table(sample)["input_row", "RA", "DEC"]
+        table["PHOTOMETRIC_WEIGHT"] = selections[name].weights(sample.points)
+        table.add_column(name.encode(), 0, "sample")
+        tables.append(table[np.argsort(table["input_row"])])
+    store.write_table(path, vstack(tables), provenance)
 
 
 def read_sample(path: File) -> Sample:
@@ -97,18 +126,26 @@ def write_measurements(
     arrays_path: File,
     measurements: Mapping[Pair, Measurement],
     provenance: Provenance,
+    **beside: Mapping[Pair, Measurement],
 ) -> None:
-    """A table to read, and the joint covariance of its rows with the jackknife behind it."""
+    """A table to read, and the joint covariance of its rows with the jackknife behind it.
+
+    Each other version `beside` it becomes a column of the table.
+    """
     tables = [measurement_table(m) for m in measurements.values()]
     for table, pair in zip(tables, measurements, strict=True):
         table.add_columns(list(pair), indexes=[0, 0], names=["first", "second"])
+        table.update({f"w_{name}": version[pair].w for name, version in beside.items()})
     resamplings = np.hstack([m.resamplings for m in measurements.values()])
     patches, entries = resamplings.shape
     meta = {"patches": patches, "singular": is_singular(entries, patches)}
     store.write_table(table_path, vstack(tables), provenance, **meta)
     arrays = {
         "w": np.concatenate([m.w for m in measurements.values()]),
-        "covariance": jackknife_covariance(resamplings),
+        "covariance": joint_covariance(list(measurements.values())),
+        "added_covariance": np.hstack(
+            [m.added_covariance + 0 * m.covariance for m in measurements.values()]
+        ),
         "resamplings": resamplings,
     }
     bins = asdict(next(iter(measurements.values())).bins)
@@ -118,5 +155,8 @@ def write_measurements(
 def read_measurements(path: File) -> dict[Pair, Measurement]:
     arrays, meta = store.read_arrays(path)
     pairs, bins = meta["pairs"], Bins(**meta["bins"])
-    parts = (np.split(arrays[name], len(pairs), axis=-1) for name in ("w", "resamplings"))
+    parts = (
+        np.split(arrays[name], len(pairs), axis=-1)
+        for name in ("w", "resamplings", "added_covariance")
+    )
     return {(a, b): Measurement(bins, *rest) for (a, b), *rest in zip(pairs, *parts, strict=True)}

@@ -4,7 +4,7 @@ Every file records the package version, `FORMAT`, the seed and the settings that
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -47,12 +47,20 @@ class Provenance:
         )
 
 
-def write_table(path: Path | str, table: Table, provenance: Provenance, **meta: Any) -> None:
+def write_table(
+    path: Path | str,
+    table: Table,
+    provenance: Provenance,
+    *,
+    primary: Mapping | None = None,
+    **meta: Any,
+) -> None:
     """FITS if the name says so, otherwise ECSV."""
     if str(path).endswith(".fits"):
         hdu = fits.table_to_hdu(Table(table, meta={}, copy=False))
         hdu.header.extend(provenance.header(**meta))
-        hdu.writeto(path, overwrite=True)
+        first = fits.PrimaryHDU(header=fits.Header(dict(primary or {})))
+        fits.HDUList([first, hdu]).writeto(path, overwrite=True)
     else:
         table = Table(table, meta={**table.meta, **meta, **provenance.meta}, copy=False)
         table.write(path, format="ascii.ecsv", overwrite=True)
@@ -63,6 +71,12 @@ def read_table(path: Path | str) -> Table:
     table = open_table(path)
     _check_format(table.meta.get("format", table.meta.get("FORMAT")), path)
     return table
+
+
+def read_native(path: Path | str) -> Table:
+    """The same, wholly in memory and in native byte order."""
+    table = read_table(path)
+    return Table({name: take(table, name) for name in table.colnames}, copy=False)
 
 
 def write_stream(
@@ -96,10 +110,12 @@ def write_maps(
     write_table(path, table, provenance, **healpix, indxschm="EXPLICIT", object="PARTIAL", **meta)
 
 
-def read_maps(path: Path | str) -> tuple[int, np.ndarray, dict[str, np.ndarray]]:
+def read_maps(
+    path: Path | str, names: Sequence[str] = ()
+) -> tuple[int, np.ndarray, dict[str, np.ndarray]]:
     """The nside, pixels and maps that `write_maps` wrote."""
     table = read_table(path)
-    maps = {name: take(table, name) for name in table.colnames[1:]}
+    maps = {name: take(table, name) for name in names or table.colnames[1:]}
     return table.meta["NSIDE"], take(table, "PIXEL"), maps
 
 

@@ -54,9 +54,9 @@ def open_table(path: Path | str) -> Table:
     return table
 
 
-def take(table: Table, name: str) -> np.ndarray:
+def take(table: Table, name: str, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
     """A column, by its name in any letter case, in native byte order with NaN for blanks."""
-    column = table[match_name(table.colnames, name, table.meta["path"])]
+    column = table[match_name(table.colnames, name, table.meta["path"])][rows]
     values = np.asarray(column)
     if values.dtype.kind in "SUO":
         return np.char.strip(np.ma.filled(column, "").astype(str))
@@ -65,9 +65,9 @@ def take(table: Table, name: str) -> np.ndarray:
     return values.astype(values.dtype.newbyteorder("="))
 
 
-def take_numbers(table: Table, name: str) -> np.ndarray:
+def take_numbers(table: Table, name: str, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
     """A column that must hold one number in each row."""
-    values = take(table, name)
+    values = take(table, name, rows)
     where = f"The column `{name}` of {table.meta['path']}"
     if values.ndim > 1:
         raise InputError(f"{where} has several values in each row. Give one with a single value.")

@@ -2,20 +2,25 @@
 
 import glob
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
+
+from astropy.table import Table
 
 from wtheta.errors import InputError
 from wtheta.io.catalogues import stream_columns
 from wtheta.io.maps import read_map
 from wtheta.sky.maps import Footprint
-from wtheta.sky.tracers import Tracers, from_map, from_points
+from wtheta.sky.tracers import Tracers, from_map, from_sums, pixel_sums
 
 
 def build_tracers(
-    sources: Mapping[str, Mapping[str, Any]], footprint: Footprint, nside: int
+    sources: Mapping[str, Mapping[str, Any]],
+    footprint: Footprint,
+    nside: int,
+    tile_sums: Iterable[Table] = (),
 ) -> Tracers:
-    """Read each map, and each table once for all the columns that come from it."""
+    """Read each map, and each table once. The tiles were read already, into `tile_sums`."""
     grid, maps = footprint.resampled(nside), {}
     tables: dict[tuple, dict[str, str]] = defaultdict(dict)
     for name, source in sources.items():
@@ -26,10 +31,13 @@ def build_tracers(
                 "column"
             ]
     for (pattern, ra, dec, unit), columns in tables.items():
-        chunks = stream_columns(
-            matching(pattern), list(columns.values()), ra=ra, dec=dec, unit=unit
-        )
-        maps |= from_points(chunks, grid, list(columns))
+        sums = tile_sums
+        if pattern != "tiles":
+            chunks = stream_columns(
+                matching(pattern), list(columns.values()), ra=ra, dec=dec, unit=unit
+            )
+            sums = (pixel_sums(*chunk, nside) for chunk in chunks)
+        maps |= from_sums(sums, grid, list(columns))
     return Tracers(grid, {name: maps[name] for name in sources})
 
 

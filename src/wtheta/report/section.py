@@ -1,9 +1,10 @@
 """A part of the report, before it is laid out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from astropy.table import Table
 from matplotlib.figure import Figure
 
 
@@ -33,3 +34,15 @@ class Section:
     findings: list[Finding] = field(default_factory=list)
     tables: list[Listing] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
+
+
+def listing(caption: str, table: Table, formats: Mapping[str, str]) -> Listing:
+    """Some columns of a table, each with its format. NaN is shown as a dash."""
+    rows = [
+        [
+            "–" if row[name] != row[name] else format(row[name], spec)
+            for name, spec in formats.items()
+        ]
+        for row in table
+    ]
+    return Listing(caption, [name.replace("_", " ") for name in formats], rows)

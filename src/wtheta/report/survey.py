@@ -8,10 +8,13 @@ from wtheta.plots.sky import sky_maps
 from wtheta.plots.som import som_planes
 from wtheta.report.section import Finding, Listing, Picture, Section
 from wtheta.selection.organised import OrganisedRandoms
+from wtheta.selection.ridge import Ridge
 from wtheta.sky.maps import Footprint
 from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
 from wtheta.sky.tracers import Tracers
+
+MAPS_PER_FIGURE = 6
 
 
 def survey_section(
@@ -45,38 +48,39 @@ def survey_section(
     section.pictures.append(Picture("footprint", caption, sky_maps(grid, maps)))
     if tracers:
         caption = (
-            "Observing conditions, white at their medians (Johnston et al. 2021, Figs. 1 and 2). "
-            "Look for tiles that stand out, and for gradients."
+            "Observing conditions, white at their medians (Johnston et al. 2021, Figs. 1 and 2; "
+            "Vakili et al. 2020, Fig. 8). Look for tiles that stand out, and for gradients."
         )
-        section.pictures.append(Picture("tracers", caption, sky_maps(tracers.grid, tracers.maps)))
+        names = list(tracers.maps)
+        for part, start in enumerate(range(0, len(names), MAPS_PER_FIGURE), start=1):
+            shown = {name: tracers.maps[name] for name in names[start : start + MAPS_PER_FIGURE]}
+            section.pictures.append(
+                Picture(f"tracers_{part}", caption, sky_maps(tracers.grid, shown))
+            )
     return section
 
 
 def randoms_section(
-    name: str, model: OrganisedRandoms, catalogue: Sample, randoms: Sample | None
+    name: str, model: OrganisedRandoms | Ridge, catalogue: Sample, randoms: Sample | None
 ) -> Section:
-    territories, labels = model.territories(catalogue, randoms), model.labels(catalogue)
-    density = territories.densities(labels, catalogue.weights)
-    contrast = np.zeros(model.cell_clusters.max() + 1)
-    contrast[: len(density)] = density / np.average(density, weights=territories.areas) - 1
-    contrast[contrast == -1] = 0
-    selection = territories.selection(labels, catalogue.weights)
-    planes = som_planes(model.som, model.recipe.tracers, model.cell_clusters, contrast)
-    sky = sky_maps(selection, {r"$\delta_\mathrm{OR}$": selection.values - 1}, contrast=True)
-    return Section(
-        f"Organised randoms: {name}",
-        pictures=[
-            Picture(
-                "som",
-                f"The self-organising map, and the galaxy density contrast in its {len(contrast)} "
-                "clusters (Johnston et al. 2021, Fig. 4). A contrast that follows one of the other "
-                "planes is a systematic; a speckled one is noise and real structure.",
-                planes,
-            ),
-            Picture(
-                "delta_or",
-                "The same contrast on the sky (Johnston et al. 2021, Fig. 8). Randoms follow it.",
-                sky,
-            ),
-        ],
+    section, selection = Section(f"Selection: {name}"), model.select(catalogue, randoms=randoms)
+    if isinstance(model, OrganisedRandoms):
+        territories = model.territories(catalogue, randoms)
+        density = territories.densities(model.labels(catalogue), catalogue.weights)
+        contrast = np.zeros(model.cell_clusters.max() + 1)
+        mean = np.average(density, weights=territories.areas)
+        contrast[: len(density)] = np.where(territories.areas > 0, density / mean - 1, 0)
+        caption = (
+            f"The self-organising map, and the galaxy density contrast in its {len(contrast)} "
+            "clusters (Johnston et al. 2021, Fig. 4). A contrast that follows one of the other "
+            "planes is a systematic; a speckled one is noise and real structure."
+        )
+        planes = som_planes(model.som, model.recipe.tracers, model.cell_clusters, contrast)
+        section.pictures.append(Picture("som", caption, planes))
+    caption = (
+        "The density contrast that the conditions predict, which the randoms follow (Johnston et "
+        "al. 2021, Fig. 8). Look for the pattern of the tracer maps in it."
     )
+    sky = sky_maps(selection, {r"$\delta_\mathrm{OR}$": selection.values - 1}, contrast=True)
+    section.pictures.append(Picture("delta_or", caption, sky))
+    return section

@@ -1,7 +1,7 @@
 """Organised randoms (J21): from a trained SOM to the Selection of any sample."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -10,6 +10,7 @@ import numpy as np
 from wtheta.selection.clones import draw_clones
 from wtheta.selection.clusters import Territories
 from wtheta.selection.som import Som, Training, train_som
+from wtheta.sky.coverage import seen_by
 from wtheta.sky.maps import Footprint, Selection, SkyMap
 from wtheta.sky.pixels import FINEST, nside_for
 from wtheta.sky.sample import Sample
@@ -31,6 +32,7 @@ class Recipe:
     """`occupied` is J21's way to find a cluster's area, with `cell` and `smoothing` in arcmin."""
     cell: float = 2.8
     smoothing: float = 0.1
+    apply: Literal["randoms", "weights"] = "randoms"
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +72,20 @@ class OrganisedRandoms:
         count = recipe.clusters or int(np.clip(footprint.area, 30, 2000))
         return cls(recipe, som, som.clusters(count), footprint, tracers)
 
+    @property
+    def nside(self) -> int:
+        return self.tracers.grid.nside
+
+    @property
+    def apply(self) -> Literal["randoms", "weights"]:
+        return self.recipe.apply
+
+    def carrier(self, rng: np.random.Generator) -> "OrganisedRandoms":
+        """An independent SOM with few clusters: a quiet estimate that ours cannot copy exactly."""
+        clusters = int(np.clip((self.cell_clusters.max() + 1) // 8, 20, 200))
+        recipe = replace(self.recipe, clusters=clusters, size=40, training="batch", areas="maps")
+        return self.train(recipe, self.footprint, self.tracers, rng)
+
     @cached_property
     def cluster_map(self) -> SkyMap:
         """The cluster of each pixel of the tracer maps."""
@@ -87,8 +103,8 @@ class OrganisedRandoms:
     def territories(self, parent: Sample, randoms: Sample | None = None) -> Territories:
         """The sky of each cluster. Only J21's recipe depends on the `parent` catalogue."""
         if self.recipe.areas == "maps":
-            return Territories.from_map(_seen_by(randoms, self.tracers.grid), self.cluster_map)
-        grid = _seen_by(randoms, self.footprint.resampled(nside_for(self.recipe.cell)))
+            return Territories.from_map(seen_by(randoms, self.tracers.grid), self.cluster_map)
+        grid = seen_by(randoms, self.footprint.resampled(nside_for(self.recipe.cell)))
         return Territories.from_galaxies(grid, parent, self.labels(parent), self.recipe.smoothing)
 
     def select(
@@ -115,10 +131,3 @@ class OrganisedRandoms:
 
     def _clusters(self, values: np.ndarray) -> np.ndarray:
         return self.cell_clusters.ravel()[self.som.match(values)[1]]
-
-
-def _seen_by(randoms: Sample | None, grid: Footprint) -> Footprint:
-    if randoms is None:
-        return grid
-    counts = randoms.counts(grid)
-    return Footprint(grid.nside, grid.pixels, counts * grid.values.sum() / counts.sum())

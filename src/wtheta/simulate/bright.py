@@ -7,8 +7,9 @@ import numpy as np
 from wtheta.simulate.conditions import Conditions, loss, sensitivity
 from wtheta.simulate.lognormal import Fields, poisson_points
 from wtheta.sky.maps import Footprint, Selection
+from wtheta.sky.redshifts import Redshifts, bright_redshifts
 from wtheta.sky.sample import Sample
-from wtheta.theory import Cosmology, Redshifts, bright_redshifts, matter_spectra
+from wtheta.theory import Cosmology, matter_spectra
 
 SHELLS = np.array([0.01, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.65])
 PHOTO_Z_SCATTER = 0.02

@@ -4,18 +4,21 @@ The model is FLASK's (Xavier et al. 2016) with unit shift: 1 + δ = exp(G − σ
 Gaussian field G has the correlation function ln(1 + w).
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import transformcl
 from ducc0.sht import synthesis
+from scipy.fft import fht, ifht
+from scipy.interpolate import CubicSpline
 
 from wtheta.sky.maps import Footprint, Selection, SkyMap
 from wtheta.sky.pixels import multipoles, pixel_area, random_points, rings_of
 from wtheta.sky.sample import Sample
-from wtheta.theory import at_every_ell, taper
+from wtheta.theory import ELL, at_every_ell
 
-TRANSFORM_LMAX = 2**14 - 1
+SMALLEST_SCALE = 30_000
+"""The multipole beyond which power is left out of w, so that it is finite at zero angle."""
 
 
 class Fields:
@@ -39,9 +42,7 @@ class Fields:
 
     def lognormal(self, spectra: np.ndarray, rng: np.random.Generator) -> list[SkyMap]:
         """Maps of 1 + δ, from galaxy spectra (bias included) of shape (fields, fields, `ELL`)."""
-        dense = at_every_ell(spectra, max(TRANSFORM_LMAX, self.lmax))
-        gaussian = np.apply_along_axis(_gaussianised, -1, dense)[..., : self.lmax + 1]
-        gaussian *= taper(self.lmax)
+        gaussian = at_every_ell(_gaussianised(spectra), self.lmax)
         modes = (2 * np.arange(self.lmax + 1) + 1) / (4 * np.pi)
         variances = (_square_root(gaussian) ** 2).sum(axis=1) @ modes
         return [
@@ -91,14 +92,41 @@ class Parent:
         return self.sample[self.draws < chance]
 
 
+def mock_survey(
+    footprint: Footprint,
+    nside: int,
+    spectra: np.ndarray,
+    samples: Mapping[str, tuple[float, Selection]],
+    rng: np.random.Generator,
+) -> dict[str, Sample]:
+    """One realisation of some samples, each given as its density per arcmin² and its selection."""
+    fields = Fields(footprint.resampled(nside)).lognormal(spectra, rng)
+    return {
+        name: Parent.drawn(footprint, field, density, rng).thinned(selection)
+        for field, (name, (density, selection)) in zip(fields, samples.items(), strict=True)
+    }
+
+
 def amplified(selection: Selection, factor: float) -> Selection:
     """1 + m δ_OR, within the range that thinning a `Parent` can reach."""
     values = np.clip(1 + factor * (selection.values - 1), 0, Parent.EXCESS)
     return Selection(selection.nside, selection.pixels, values)
 
 
-def _gaussianised(spectrum: np.ndarray) -> np.ndarray:
-    return transformcl.cl(np.log1p(transformcl.corr(spectrum)))
+def _gaussianised(spectra: np.ndarray) -> np.ndarray:
+    """The spectra whose correlation functions are ln(1 + w), by FFTLog.
+
+    Only ln(1 + w) − w is transformed. It matters at small angles alone, where the sky is flat.
+    """
+    ell, step = np.geomspace(1e-3, 1e8, 4096), np.log(1e11) / 4095
+    inside = (ell > ELL[0]) & (ell < ELL[-1])
+    power = np.zeros((*spectra.shape[:-1], len(ell)))
+    power[..., inside] = CubicSpline(np.log(ELL + 0.5), spectra * ELL, -1)(np.log(ell[inside]))
+    theta = 1 / ell[::-1]
+    w = fht(power * np.exp(-((ell / SMALLEST_SCALE) ** 2)) / (2 * np.pi), step, 0) / theta
+    excess = theta * (np.log1p(w.clip(min=-0.9)) - w)
+    change = CubicSpline(np.log(ell), 2 * np.pi * ifht(excess, step, 0) / ell, -1)
+    return spectra + change(np.log(ELL + 0.5))
 
 
 def _square_root(spectra: np.ndarray) -> np.ndarray:

@@ -9,16 +9,19 @@ from astropy.table import Table
 
 from wtheta.seeds import stream
 from wtheta.simulate.bright import draw_bright
-from wtheta.simulate.conditions import LIMITS, Conditions, draw_conditions
+from wtheta.simulate.conditions import Conditions, draw_conditions
 from wtheta.simulate.lognormal import poisson_points
-from wtheta.simulate.tiles import draw_footprint, tile_centres
+from wtheta.simulate.red import catalogue, clustered_objects, unclustered_objects
+from wtheta.simulate.spectroscopy import SURVEYS
+from wtheta.simulate.tiles import BOUNDS, draw_footprint, tile_centres
 from wtheta.sky.maps import Footprint, Selection, SkyMap
 from wtheta.sky.pixels import pixel_area
 from wtheta.sky.sample import Sample
 from wtheta.theory import Cosmology
 
-OBJECTS = 1.5
-"""Rows of the tile catalogues per arcmin²."""
+SPECTROSCOPY = {"GAMA": (0, 0.2), "SDSS": (0, 0.45), "2dFLenS": (0.5, 1)}
+"""The part of the list of tiles that each survey covers."""
+DEEP_FIELD = (149.4, 150.9, 1.45, 2.95, 2.0)
 SHAPES = 0.7
 """Rows of the lensing catalogue per arcmin²."""
 MASKED_SHARE = 0.15
@@ -69,23 +72,50 @@ class Survey:
         )
         return table, selection
 
-    def tile_catalogues(self) -> Iterator[tuple[str, Table]]:
-        """Each tile's name and its objects, with the columns that trace observing conditions."""
-        rng = stream(self.seed, "survey objects")
-        objects = self._scatter(OBJECTS, rng, self.footprint)
-        local = self.conditions.at(objects.points)
-        aperture = rng.normal(0, 0.15, len(objects)).astype(np.float32)
-        table = Table(dict(zip(("RAJ2000", "DECJ2000"), objects.angles, strict=True)))
-        for name in ("MU_THRESHOLD", "Level", "BackGr", "EXTINCTION_r"):
-            table[name] = local[name]
-        for band in LIMITS:
-            table[f"MAG_LIM_{band}"] = local[f"MAG_LIM_{band}"] + aperture
-        table["MASK"] = np.zeros(len(table), np.int16)
-        tile = self.conditions.grid.at(objects.points)
-        order = np.argsort(tile, kind="stable")
-        bounds = np.searchsorted(tile[order], np.arange(len(self.tiles) + 1))
-        for ra, dec, (start, stop) in zip(*tile_centres(self.tiles), pairwise(bounds), strict=True):
-            yield f"{ra:.1f}_{dec:.1f}", table[order[start:stop]]
+    def objects(self, cosmology: Cosmology, bias: float, *, threads: int = 1) -> Table:
+        """Every row of the nine-band catalogues, with the number of its `tile`."""
+        true = clustered_objects(
+            self.footprint, self.conditions, self.seed, cosmology, bias, threads
+        )
+        points = true["point"].data
+        table = catalogue(true, self.conditions.at(points), stream(self.seed, "survey photometry"))
+        table["tile"] = self.conditions.grid.at(points)
+        return table
+
+    def tile_catalogues(self, objects: Table) -> Iterator[tuple[str, Table]]:
+        """Each tile's name and rows. As in the release, MAG_AUTO lacks the header's DMAG_R."""
+        order = np.argsort(objects["tile"], kind="stable")
+        bounds = np.searchsorted(objects["tile"][order], np.arange(len(self.tiles) + 1))
+        offsets = (
+            stream(self.seed, "survey zero points").normal(0.01, 0.05, len(self.tiles)).round(4)
+        )
+        for ra, dec, offset, rows in zip(
+            *tile_centres(self.tiles), offsets, pairwise(bounds), strict=True
+        ):
+            table = objects[order[slice(*rows)]]
+            del table["tile"]
+            table["MAG_AUTO"][table["MAG_AUTO"] < 99] -= offset
+            table.meta["DMAG_R"] = offset
+            yield f"{ra:.1f}_{dec:.1f}", table
+
+    def spectra(self, objects: Table) -> Iterator[tuple[str, Table]]:
+        """Overlapping spectroscopic surveys, and a deep field with its own photometry."""
+        rng = stream(self.seed, "survey spectra")
+        place = objects["tile"] / len(self.tiles)
+        for name, (low, high) in SPECTROSCOPY.items():
+            yield name, _spectra(name, objects[(place >= low) & (place < high)], rng)
+        field = draw_footprint(Table(rows=[DEEP_FIELD], names=(*BOUNDS, "unmasked_deg2")), rng)
+        true = unclustered_objects(field, rng)
+        typical = {n: np.full(len(true), np.median(v)) for n, v in self.conditions.maps.items()}
+        deep = catalogue(true, typical, rng)
+        deep.meta["DMAG_R"] = 0.0
+        yield "COSMOS", _spectra("COSMOS", deep, rng)
+        yield "COSMOS_photometry", deep
+        shapes = Table(
+            [deep["RAJ2000"], deep["DECJ2000"], true["sersic"]],
+            names=("RA", "DEC", "SERSIC_N_GIM2D"),
+        )
+        yield "COSMOS_morphology", shapes[~true["is_star"]]
 
     def lensing_catalogue(self) -> Table:
         """The PSF at the positions of the shear sample."""
@@ -118,3 +148,12 @@ class Survey:
         flat = SkyMap(region.nside, region.pixels, np.ones(len(region.pixels)))
         mean = density * self.footprint.area / region.area
         return Sample.from_points(poisson_points(region, flat, mean, rng))
+
+
+def _spectra(survey: str, objects: Table, rng: np.random.Generator) -> Table:
+    picks = SURVEYS[survey].pick(objects, objects["z_true"].data, rng)
+    ra, dec = (
+        objects[name][picks["row"]] + rng.normal(0, 0.1 / 3600, len(picks))
+        for name in ("RAJ2000", "DECJ2000")
+    )
+    return Table({"RA": ra % 360, "DEC": dec, "Z": picks["z_spec"]})

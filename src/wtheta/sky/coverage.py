@@ -30,6 +30,14 @@ def footprint_of(randoms: Sample) -> Footprint:
     return Footprint(nside, weight.pixels[fraction > 0], fraction[fraction > 0])
 
 
+def seen_by(randoms: Sample | None, grid: Footprint) -> Footprint:
+    """A grid whose areas are measured by a user's random points, if there are any."""
+    if randoms is None:
+        return grid
+    counts = randoms.counts(grid)
+    return Footprint(grid.nside, grid.pixels, counts * grid.values.sum() / counts.sum())
+
+
 def on_footprint(sample: Sample, footprint: Footprint, where: str, *, exact: bool = True) -> Sample:
     """The galaxies in the footprint, provided that the two describe the same sky.
 

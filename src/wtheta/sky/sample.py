@@ -54,6 +54,11 @@ class Sample:
         """RA and Dec in degrees."""
         return sky_angles(self.xyz)
 
+    @property
+    def effective_count(self) -> float:
+        """The number of unweighted points that have the same shot noise."""
+        return float(self.weights.sum() ** 2 / np.square(self.weights).sum())
+
     def weighted(self, factor: np.ndarray) -> Self:
         """The same points with their weights multiplied."""
         return replace(self, weights=self.weights * factor)

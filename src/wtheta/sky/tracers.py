@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from astropy.table import Table
 from scipy.spatial import KDTree
 
 from wtheta.errors import InputError
 from wtheta.sky.maps import Footprint, SkyMap
-from wtheta.sky.pixels import chord, pixel_size
+from wtheta.sky.pixels import FINEST, chord, parents, pixel_size
 from wtheta.sky.sample import Sample
 
 MAX_GAP = 30
@@ -27,6 +28,12 @@ class Tracers:
     def matrix(self, names: Sequence[str]) -> np.ndarray:
         """Values of shape (pixels, tracers)."""
         return np.stack([self.maps[name] for name in names], axis=1).astype(float)
+
+    def standardised(self, names: Sequence[str]) -> np.ndarray:
+        """The same with mean 0 and variance 1 over the area, and outliers brought in to 5."""
+        offsets = self.matrix(names) - np.average(self.matrix(names), 0, self.grid.values)
+        spread = np.sqrt(np.average(offsets**2, 0, self.grid.values))
+        return np.clip(offsets / np.where(np.ptp(offsets, axis=0) > 0, spread, np.inf), -5, 5)
 
     def of_galaxies(self, galaxies: Sample, names: Sequence[str]) -> np.ndarray:
         """Values of shape (galaxies, tracers): a galaxy's own if it has one, else its pixel's."""
@@ -70,20 +77,32 @@ def from_map(source: SkyMap, footprint: Footprint, nside: int, name: str) -> np.
     return filled(values, grid, name, max(MAX_GAP, pixel_size(source.nside)))
 
 
-def from_points(
-    chunks: Iterable[tuple[np.ndarray, np.ndarray]], grid: Footprint, names: Sequence[str]
+def pixel_sums(points: np.ndarray, values: np.ndarray, nside: int) -> Table:
+    """The `total` and `count` of finite values in each `pixel`, from values by (column, row)."""
+    pixels, index = np.unique(parents(points, FINEST, nside), return_inverse=True)
+    finite = np.isfinite(values)
+    total, count = (
+        np.reshape(
+            [np.bincount(index, row, len(pixels)) for row in rows], (len(values), len(pixels))
+        ).T
+        for rows in (np.where(finite, values, 0), finite)
+    )
+    return Table({"pixel": pixels, "total": total, "count": count.astype(np.int32)})
+
+
+def from_sums(
+    sums: Iterable[Table], grid: Footprint, names: Sequence[str]
 ) -> dict[str, np.ndarray]:
-    """Pixel means of catalogue columns, from chunks of (points, values by name and row)."""
-    sums, counts = np.zeros((2, len(names), len(grid.pixels)))
-    for points, values in chunks:
-        index = grid.index(points)
-        for total, count, column in zip(sums, counts, values, strict=True):
-            usable = (index >= 0) & np.isfinite(column)
-            np.add.at(total, index[usable], column[usable])
-            np.add.at(count, index[usable], 1.0)
+    """Pixel means of catalogue columns, from the `pixel_sums` of each part of a catalogue."""
+    totals, counts = np.zeros((2, len(grid.pixels), len(names)))
+    for part in sums:
+        index = grid.index(np.asarray(part["pixel"]), grid.nside)
+        for result, name in ((totals, "total"), (counts, "count")):
+            values = np.asarray(part[name], float).reshape(len(part), len(names))
+            np.add.at(result, index[index >= 0], values[index >= 0])
     with np.errstate(invalid="ignore"):
-        means = sums / counts
-    return {name: filled(mean, grid, name) for name, mean in zip(names, means, strict=True)}
+        means = totals / counts
+    return {name: filled(mean, grid, name) for name, mean in zip(names, means.T, strict=True)}
 
 
 def filled(values: np.ndarray, grid: Footprint, name: str, gap: float = MAX_GAP) -> np.ndarray:

@@ -7,10 +7,17 @@ from wtheta.io import products
 from wtheta.sky.maps import Footprint
 from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
+from wtheta.sky.tracers import Tracers
+
+
+def sky(snakemake: Any) -> tuple[Footprint, Tracers]:
+    """The inputs `footprint` and `tracers`."""
+    files = snakemake.input
+    return products.read_footprint(files.footprint), products.read_tracers(files.tracers)
 
 
 def geometry(snakemake: Any) -> tuple[Footprint, Patches, Bins]:
-    """Inputs `footprint` and `patches`, and the parameter `bins`."""
+    """The inputs `footprint` and `patches`, and the parameter `bins`."""
     footprint = products.read_footprint(snakemake.input.footprint)
     return footprint, products.read_patches(snakemake.input.patches), Bins(*snakemake.params.bins)
 

@@ -3,12 +3,14 @@
 import logging
 import os
 import sys
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
+import psutil
 from threadpoolctl import threadpool_limits
 
 from wtheta.errors import InputError
@@ -24,7 +26,7 @@ def job(snakemake: Any) -> Iterator[Provenance]:
     """
     settings = {**snakemake.wildcards, **snakemake.params}
     provenance = Provenance(settings, snakemake.config["seed"], bool(snakemake.config["synthetic"]))
-    terminal = sys.stderr
+    terminal, started = sys.stderr, psutil.Process().create_time()
     with (
         Path(snakemake.log[0]).open("w", buffering=1, encoding="utf-8") as log,
         redirect_stdout(log),
@@ -38,6 +40,7 @@ def job(snakemake: Any) -> Iterator[Provenance]:
         )
         try:
             yield provenance
+            print(f"{snakemake.rule} took {time.time() - started:.1f} s")
         except InputError as error:
             for stream in (log, terminal):
                 print(f"wtheta: error: {error}", file=stream)

@@ -1,7 +1,7 @@
 """From the config to the files that rules read, and how to read them."""
 
 import glob
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 POSITION = ("ra", "dec", "unit")
@@ -23,13 +23,35 @@ def tracer_sources(config: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     }
 
 
-def tracer_files(sources: Mapping[str, Mapping[str, Any]], generated: str) -> list[str]:
-    """Every file behind the tracers. The folder `generated` stands for the files in it."""
-    files = set()
-    for source in sources.values():
-        path = source["map"]["path"] if source["map"] else source["table"]
-        if path.startswith(generated):
-            files.add(generated)
-        else:
-            files.update(glob.glob(path) or [path])  # noqa: PTH207
-    return sorted(files)
+def own_columns(config: Mapping[str, Any]) -> dict[str, str]:
+    """What is kept with each galaxy: its own value of any tracer, and its redshift."""
+    survey, sources = config["survey"], tracer_sources(config).items()
+    own = {name: s["column"] for name, s in sources if s["table"] == survey["catalogue"]}
+    return own | ({"REDSHIFT": survey["redshift"]} if survey["redshift"] else {})
+
+
+def files(patterns: Iterable[str], generated: Sequence[str]) -> list[str]:
+    """The files behind some paths or patterns. A `generated` folder stands for what it holds."""
+    found = set()
+    for pattern in patterns:
+        folders = [folder for folder in generated if pattern.startswith(f"{folder}/")]
+        found.update(folders or glob.glob(pattern) or [pattern])  # noqa: PTH207
+    return sorted(found)
+
+
+def tracer_files(sources: Mapping[str, Mapping[str, Any]], generated: Sequence[str]) -> list[str]:
+    paths = (s["map"]["path"] if s["map"] else s["table"] for s in sources.values())
+    return files((path for path in paths if path != "tiles"), generated)
+
+
+def tile_parts(tiles: Mapping[str, Any] | None, generated: Sequence[str]) -> dict[str, list[str]]:
+    """The catalogues that each job reads, by the job's name."""
+    paths = files([tiles["catalogues"]], generated) if tiles else []
+    size = tiles["batch"] if tiles else 1
+    return {f"{k // size + 1}": paths[k : k + size] for k in range(0, len(paths), size)}
+
+
+def numbers(batch: str) -> range:
+    """The mocks in a batch with a name like `1-10`."""
+    first, last = map(int, batch.split("-"))
+    return range(first, last + 1)

@@ -1,24 +1,13 @@
-"""Files in the layout of KiDS DR4."""
+"""A table of tiles and their observing conditions, for the synthetic survey."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 from astropy.table import Table
 
 from wtheta.errors import InputError
-from wtheta.io.store import Provenance, write_table
 from wtheta.io.tables import open_table, take_numbers
 from wtheta.simulate.tiles import BOUNDS, CONDITIONS
-
-
-def write_tile_catalogues(
-    folder: Path | str, tiles: Iterable[tuple[str, Table]], provenance: Provenance
-) -> None:
-    """One file for each tile, under the release's names."""
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    for name, table in tiles:
-        write_table(Path(folder, f"KiDS_DR4.0_{name}_ugriZYJHKs_cat.fits"), table, provenance)
 
 
 def read_tile_conditions(path: Path | str) -> Table:

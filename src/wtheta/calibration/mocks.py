@@ -1,0 +1,203 @@
+"""Running a correction on lognormal mocks that resemble the data.
+
+Their clustering comes from the data's own corrected w(θ) and is varied widely around it, so that
+the calibration is a table and not a single point. They carry the data's selection as an
+independent method estimates it, at several strengths, so that under-correction shows too.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from tqdm import tqdm
+
+from wtheta.calibration.regression import Calibration
+from wtheta.calibration.spectra import NODES, Matcher, spectra
+from wtheta.clustering.bins import Bins
+from wtheta.clustering.estimator import Measurement, Pair
+from wtheta.clustering.map_engine import Correlation, Sketcher
+from wtheta.clustering.survey import correlations
+from wtheta.seeds import stream
+from wtheta.selection.methods import Method
+from wtheta.simulate.lognormal import Fields, amplified, poisson_points
+from wtheta.sky.maps import Footprint, Selection, SkyMap
+from wtheta.sky.pixels import pixel_size
+from wtheta.sky.sample import Sample
+
+PILOTS = 4
+"""Mocks that first find how much clustering the correction hid, so that it can be put back."""
+BATCH = 4
+"""Mocks that share a pass over the footprint. Results do not depend on it."""
+
+AMPLITUDE_RANGE = 2.4
+NODE_SCATTER = 0.25
+CORRELATION_RANGE = 0.3
+WEAK, STRONG = 1.3, 0.25
+"""Two mocks in three carry up to `WEAK` times the data's selection; the third has an rms `STRONG`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    """What a mock copies from a group of cross-correlated samples."""
+
+    names: list[str]
+    pairs: list[Pair]
+    densities: np.ndarray
+    """Unweighted galaxies per arcmin² that have the samples' shot noise."""
+    shared: np.ndarray
+    """The share of one sample's (row) galaxies that are also in another (column)."""
+    selections: list[Selection]
+    amplitudes: np.ndarray
+    correlation: np.ndarray
+    scatter: float = 1
+
+    def varied(self, index: int, rng: np.random.Generator) -> "Likeness":
+        """Another clustering and strength of selection, for mock number `index`."""
+        overall = AMPLITUDE_RANGE ** rng.uniform(-1, 1)
+        nodes = rng.normal(0, NODE_SCATTER, len(NODES)) + rng.normal(0, 0.1, self.amplitudes.shape)
+        change = np.triu(
+            rng.uniform(-CORRELATION_RANGE, CORRELATION_RANGE, self.correlation.shape), 1
+        )
+        strong, weak = index % 3 == 2, rng.uniform(0, WEAK)
+        selections = [
+            amplified(s, max(WEAK, STRONG / max(s.values.std(), 1e-6)) if strong else weak)
+            for s in self.selections
+        ]
+        return replace(
+            self,
+            amplitudes=self.amplitudes * overall * np.exp(nodes),
+            correlation=np.clip(self.correlation + change + change.T, -1, 1),
+            selections=selections,
+            scatter=(1 + overall) / 2 * (1.3 if strong else 1),
+        )
+
+
+class Calibrator:
+    """Makes and measures the mocks for one method on one footprint."""
+
+    def __init__(
+        self,
+        method: Method,
+        footprint: Footprint,
+        bins: Bins,
+        seed: int,
+        *purpose: str,
+        threads: int = 1,
+    ):
+        self.method, self.footprint, self.sketcher = method, footprint, Sketcher(footprint, bins)
+        self.seed, self.purpose, self.threads = seed, ("calibration", *purpose), threads
+        self.fields = Fields(footprint.resampled(max(method.nside, min(1024, 2 * method.nside))))
+        self.matcher = Matcher(footprint, bins)
+
+    def likenesses(
+        self,
+        samples: Mapping[str, Sample],
+        raw: Mapping[Pair, Measurement],
+        randoms: Mapping[str, Sample] | None = None,
+    ) -> Iterator[Likeness]:
+        """Match each group of samples, given their corrected but uncalibrated measurements."""
+        carrier = self.method.carrier(stream(self.seed, *self.purpose, "carrier"))
+        for names in _groups(list(samples), list(raw)):
+            pairs, group = [p for p in raw if p[0] in names], [samples[name] for name in names]
+            noise = np.array([[a.self_pairs(b).sum() for b in group] for a in group])
+            likeness = Likeness(
+                names,
+                pairs,
+                np.array([s.effective_count for s in group]) / (self.footprint.area * 3600),
+                noise / np.diag(noise)[:, None],
+                [carrier.select(samples[n], randoms=(randoms or {}).get(n)) for n in names],
+                *self._match(names, {p: raw[p] for p in pairs}),
+            )
+            true, corrected, _ = self.run([likeness] * PILOTS, "pilot")
+            hidden = (true - corrected).mean(axis=0)
+            restored = {
+                p: replace(raw[p], w=raw[p].w + h) for p, h in zip(pairs, hidden, strict=True)
+            }
+            amplitudes, correlation = self._match(names, restored)
+            yield replace(likeness, amplitudes=amplitudes, correlation=correlation)
+
+    def calibrations(self, likenesses: Iterable[Likeness], count: int) -> dict[Pair, Calibration]:
+        """The table for each correlation, from `count` mocks of its group."""
+        return {p: c for likeness in likenesses for p, c in self._tables(likeness, count).items()}
+
+    def _tables(self, likeness: Likeness, count: int) -> dict[Pair, Calibration]:
+        streams = (stream(self.seed, *self.purpose, "table", k) for k in range(count))
+        mocks = [likeness.varied(k, rng) for k, rng in enumerate(streams)]
+        w, scatter = self.run(mocks, "table"), np.array([mock.scatter for mock in mocks])
+        theta = self.sketcher.bins.centres
+        resolved = theta >= min(3 * pixel_size(self.fields.grid.nside), theta[len(theta) // 2])
+        return {
+            pair: Calibration(
+                self.sketcher.bins, w[0, :, k], w[1, :, k], w[2, :, k], scatter, resolved
+            )
+            for k, pair in enumerate(likeness.pairs)
+        }
+
+    def run(self, mocks: Sequence[Likeness], use: str) -> np.ndarray:
+        """The true, raw and uniform w(θ), of shape (3, mocks, pairs, bins)."""
+
+        def batch(start: int) -> np.ndarray:
+            numbers = range(start, min(start + BATCH, len(mocks)))
+            return self.sketcher([c for k in numbers for c in self.correlations(mocks[k], use, k)])
+
+        starts = range(0, len(mocks), BATCH)
+        with ThreadPoolExecutor(self.threads) as pool:
+            w = list(
+                tqdm(
+                    pool.map(batch, starts),
+                    f"{use} of {mocks[0].names}",
+                    len(starts),
+                    mininterval=10,
+                )
+            )
+        return np.concatenate(w).reshape(len(mocks), 3, len(mocks[0].pairs), -1).swapaxes(0, 1)
+
+    def correlations(self, mock: Likeness, use: str, index: int) -> list[Correlation]:
+        """One mock's correlations: all of them true, then raw, then uniform."""
+        samples = self._draw(mock, stream(self.seed, *self.purpose, use, *mock.names, index))
+        found = {name: self.method.select(sample) for name, sample in samples.items()}
+        return [
+            *correlations(samples, mock.pairs, dict(zip(mock.names, mock.selections, strict=True))),
+            *correlations(samples, mock.pairs, found, self.method.apply),
+            *correlations(samples, mock.pairs),
+        ]
+
+    def _draw(self, mock: Likeness, rng: np.random.Generator) -> dict[str, Sample]:
+        fields = self.fields.lognormal(spectra(mock.amplitudes, mock.correlation), rng)
+        points: list[np.ndarray] = []
+        for k, (field, selection) in enumerate(zip(fields, mock.selections, strict=True)):
+            density = SkyMap(
+                field.nside, field.pixels, field.values * selection.at(field.pixels, field.nside)
+            )
+            # Galaxies that two samples share correlate their shot noise, so mocks share them too.
+            borrowed = [p[rng.random(len(p)) < mock.shared[j, k]] for j, p in enumerate(points)]
+            mean = mock.densities[k] * max(0, 1 - mock.shared[k, :k].sum())
+            own = poisson_points(self.footprint, density, mean, rng)
+            points.append(
+                np.unique(np.concatenate([own, *borrowed])) if any(map(len, borrowed)) else own
+            )
+        return dict(zip(mock.names, map(Sample.from_points, points), strict=True))
+
+    def _match(
+        self, names: list[str], measured: Mapping[Pair, Measurement]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        autos = (measured[name, name] for name in names)
+        amplitudes = np.array([self.matcher.amplitudes(m.w, m.error) for m in autos])
+        correlation = np.eye(len(names))
+        for (a, b), m in measured.items():
+            i, j = names.index(a), names.index(b)
+            if i != j:
+                scale = self.matcher.scale(np.sqrt(amplitudes[i] * amplitudes[j]), m.w, m.error)
+                correlation[i, j] = correlation[j, i] = np.clip(scale, -1, 1)
+        return amplitudes, correlation
+
+
+def _groups(names: list[str], pairs: list[Pair]) -> list[list[str]]:
+    """Samples that are linked by cross-correlations, and so must be simulated together."""
+    links = np.zeros((len(names), len(names)))
+    for a, b in pairs:
+        links[names.index(a), names.index(b)] = 1
+    count, labels = connected_components(links, directed=False)
+    return [[n for n, label in zip(names, labels, strict=True) if label == k] for k in range(count)]

@@ -1,0 +1,80 @@
+"""A correction's error as a linear function of what can be measured.
+
+On mocks, the true w(θ) less the corrected one is regressed on the corrected w in a few broad
+bands, which say how much real clustering there was to absorb, and on the size of the systematic
+that was removed, which says how much of it was left behind.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from wtheta.clustering.bins import Bins
+from wtheta.clustering.estimator import Measurement
+
+BAND_WIDTH = 1.1
+"""The spacing of the bands in ln θ."""
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """One correlation's w(θ) in each calibration mock, as arrays of shape (mocks, bins)."""
+
+    bins: Bins
+    true: np.ndarray
+    """Measured with the selection that was imprinted."""
+    raw: np.ndarray
+    """Measured with the selection that the method found."""
+    uniform: np.ndarray
+    scatter: np.ndarray
+    """How much each mock scatters, relative to one that is just like the data."""
+    resolved: np.ndarray
+    """The bins in which the mocks resolve the clustering."""
+    shape: bool = True
+    """Whether the shape of w is allowed for, or only its amplitude."""
+
+    def shift(self, raw: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+        """What must be added to a corrected w(θ). Leading axes are kept."""
+        return self._features(raw, uniform) @ self._fit[0]
+
+    def covariance(self, raw: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+        """The uncertainty of that shift, from the finite number of mocks."""
+        return self._fit[1] * self.leverage(raw, uniform)
+
+    def leverage(self, raw: np.ndarray, uniform: np.ndarray) -> float:
+        """The shift's variance in units of one mock's. Above 1, the mocks are extrapolated."""
+        return float(np.sum((self._features(raw, uniform) @ self._fit[2]) ** 2))
+
+    def calibrated(self, raw: Measurement, uniform: Measurement) -> Measurement:
+        """Shifting each jackknife resampling too gives the errors the same response as w."""
+        return Measurement(
+            self.bins,
+            raw.w + self.shift(raw.w, uniform.w),
+            raw.resamplings + self.shift(raw.resamplings, uniform.resamplings),
+            self.covariance(raw.w, uniform.w),
+        )
+
+    @cached_property
+    def _bands(self) -> np.ndarray:
+        """Overlapping triangles in ln θ, of shape (bins, bands)."""
+        x = np.log(self.bins.centres)
+        low, high = x[self.resolved][[0, -1]]
+        count = min(1 + round((high - low) / BAND_WIDTH), self.resolved.sum()) if self.shape else 1
+        bands = np.array(
+            [np.interp(x, np.linspace(low, high, count), row) for row in np.eye(count)]
+        )
+        return (bands * self.resolved).T
+
+    def _features(self, raw: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+        removed = (uniform - raw)[..., self.resolved].mean(axis=-1, keepdims=True)
+        return np.concatenate([np.ones_like(removed), raw @ self._bands, removed], axis=-1)
+
+    @cached_property
+    def _fit(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The coefficients, the covariance of one mock about the fit, and the pseudo-inverse."""
+        x = self._features(self.raw, self.uniform) / self.scatter[:, None]
+        y = (self.true - self.raw) / self.scatter[:, None]
+        inverse = np.linalg.pinv(x)
+        residuals = y - x @ (inverse @ y)
+        return inverse @ y, residuals.T @ residuals / (len(x) - x.shape[1]), inverse

@@ -1,0 +1,56 @@
+"""How large the systematic was, what the calibration did, and whether to trust the result."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+from astropy.table import Table
+
+from wtheta.calibration.regression import Calibration
+from wtheta.clustering.estimator import Measurement, Pair
+
+MAX_ABSORBED = 0.35
+"""A set-up that removes more than this share of the clustering from mocks over-fits."""
+MAX_MODEL_DEPENDENCE = 0.5
+"""In σ: the most that the result may owe to the shape of w, or to the calibration's noise."""
+
+
+def assess(
+    calibrations: Mapping[Pair, Calibration],
+    raw: Mapping[Pair, Measurement],
+    uniform: Mapping[Pair, Measurement],
+) -> Table:
+    """One row for each correlation. Sizes are means over the judged angles, in its final σ."""
+    rows = []
+    for pair, calibration in calibrations.items():
+        final, judged = calibration.calibrated(raw[pair], uniform[pair]), calibration.bins.judged
+        measured = raw[pair].w, uniform[pair].w
+        changes = {
+            "systematic": uniform[pair].w - final.w,
+            "calibration": final.w - raw[pair].w,
+            "calibration_noise": np.sqrt(np.diag(calibration.covariance(*measured))),
+            "shape_dependence": np.abs(
+                replace(calibration, shape=False).shift(*measured) - calibration.shift(*measured)
+            ),
+        }
+        row = {
+            name: float(np.mean((change / final.error)[judged])) for name, change in changes.items()
+        }
+        absorbed = max(_absorbed(calibrations[name, name]) for name in pair)
+        problems = {
+            "the set-up over-fits": absorbed > MAX_ABSORBED,
+            "the data lie outside the calibration mocks": calibration.leverage(*measured) > 1,
+            "it depends on the shape of w": row["shape_dependence"] > MAX_MODEL_DEPENDENCE,
+            "the calibration needs more mocks": row["calibration_noise"] > MAX_MODEL_DEPENDENCE,
+        }
+        problem = "; ".join(text for text, found in problems.items() if found) or "none"
+        rows.append(
+            {"first": pair[0], "second": pair[1], **row, "absorbed": absorbed, "problem": problem}
+        )
+    return Table(rows) if rows else Table(names=("first", "second"), dtype=(str, str))
+
+
+def _absorbed(calibration: Calibration) -> float:
+    """The share of an autocorrelation that the correction takes out of the mocks."""
+    true, raw = (w[:, calibration.bins.judged].mean() for w in (calibration.true, calibration.raw))
+    return float(1 - raw / true) if true > 0 else 1.0

@@ -1,0 +1,26 @@
+"""What calibration and validation ask of any way to estimate a Selection."""
+
+from typing import Literal, Protocol
+
+import numpy as np
+
+from wtheta.sky.maps import Selection
+from wtheta.sky.sample import Sample
+
+
+class Method(Protocol):
+    @property
+    def nside(self) -> int:
+        """The resolution of the selections that it makes."""
+
+    @property
+    def apply(self) -> Literal["randoms", "weights"]:
+        """Whether the selection shapes the randoms, or its inverse weights the galaxies."""
+
+    def select(
+        self, sample: Sample, *, parent: Sample | None = None, randoms: Sample | None = None
+    ) -> Selection:
+        """The Selection of a sample cut from `parent`. A user's `randoms` measure areas."""
+
+    def carrier(self, rng: np.random.Generator) -> "Method":
+        """The method whose estimate of the data's selection is imprinted on calibration mocks."""

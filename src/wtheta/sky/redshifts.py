@@ -1,0 +1,50 @@
+"""Redshift distributions."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from wtheta.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Redshifts:
+    """A redshift distribution n(z), in any normalisation."""
+
+    z: np.ndarray
+    n: np.ndarray
+
+    @classmethod
+    def from_values(cls, z: np.ndarray, weights: np.ndarray | None = None) -> Self:
+        """The histogram of redshifts, in steps of 0.01. Values outside (0, 6) are left out."""
+        usable = (z > 0) & (z < 6)
+        if not usable.any():
+            raise InputError("No redshift lies between 0 and 6. Check the redshift column.")
+        edges = np.arange(0, z[usable].max() + 0.025, 0.01)
+        n = np.histogram(z[usable], edges, weights=None if weights is None else weights[usable])[0]
+        return cls(np.r_[0, edges[1:] - 0.005], np.r_[0, n / n.sum() / 0.01])
+
+    @property
+    def total(self) -> float:
+        return float(np.trapezoid(self.n, self.z))
+
+    @property
+    def mean(self) -> float:
+        return float(np.trapezoid(self.z * self.n, self.z)) / self.total
+
+    def between(self, low: float, high: float) -> Self:
+        """The part of the distribution in a range."""
+        z = np.linspace(low, high, 101)
+        return type(self)(z, np.interp(z, self.z, self.n, left=0, right=0))
+
+    def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Random redshifts."""
+        cumulative = np.cumsum(np.r_[0, np.diff(self.z) * (self.n[1:] + self.n[:-1])])
+        return np.interp(rng.uniform(0, cumulative[-1], count), cumulative, self.z)
+
+
+def bright_redshifts() -> Redshifts:
+    """An n(z) like KiDS-Bright's, with mean 0.22 and width 0.10."""
+    z = np.linspace(0, 0.65, 131)
+    return Redshifts(z, z**2 * np.exp(-((z / 0.188) ** 1.88)))

@@ -1,0 +1,59 @@
+"""Which biases and recoveries each validation study tries, given the config."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from wtheta.config import Config
+
+DEFAULT = "default"
+"""The recovery that is the analysis's own correction, with its calibration."""
+CLEAN, KNOWN = "none", "survey"
+"""The biases that are no systematic at all, and the synthetic survey's own."""
+
+
+@dataclass(frozen=True)
+class Study:
+    pairs: list[tuple[str, str]]
+    rows: list[tuple[str, str]]
+    """Each (bias, recovery)."""
+    calibrated: dict[str, str]
+    """The set-up of each recovery that has a calibration. Other recoveries are set-ups."""
+    tables: str = "main"
+    """The study whose calibration tables serve this one."""
+    variant: str = "fiducial"
+
+    @property
+    def samples(self) -> list[str]:
+        return list(dict.fromkeys(name for pair in self.pairs for name in pair))
+
+    @property
+    def setups(self) -> dict[str, str]:
+        """The set-up behind each recovery."""
+        return {recovery: self.calibrated.get(recovery, recovery) for _, recovery in self.rows}
+
+    def settings(self, config: Config) -> dict[str, Any]:
+        """Plain values for a rule's parameters."""
+        biases = {b: config.imprint(b) for b, _ in self.rows if b != CLEAN}
+        return asdict(self) | {"samples": self.samples, "setups": self.setups, "biases": biases}
+
+
+def studies(config: Config, analysis: str) -> dict[str, Study]:
+    """`main`, which is part of every bright run, and the slower ones of `validate_full`."""
+    settings = config.analyses[analysis]
+    biases = settings.validation.biases or []
+    everything = [CLEAN, *biases, *([KNOWN] if config.synthetic else [])]
+    autos = [(name, name) for name in settings.validation.samples or []]
+    rows = [(bias, DEFAULT) for bias in everything] + settings.validation.pairs
+    main = Study(autos, rows, {DEFAULT: settings.correction})
+
+    other = "ridge" if config.setups[settings.correction].method == "som" else "som"
+    label, typical = f"calibrated {other}", replace(main, rows=[(biases[0], DEFAULT)])
+    rival = [(bias, label) for bias in dict.fromkeys([CLEAN, biases[0], everything[-1]])]
+    found = {"main": main, "methods": Study(autos, rival, {label: other}), "errors": typical}
+    if analysis == "bright":
+        found |= {name: replace(typical, variant=name) for name in ("halved", "doubled", "tilted")}
+    if settings.cross:
+        crossed = dict.fromkeys(name for pair in settings.cross for name in pair)
+        pairs = [*settings.cross, *((name, name) for name in crossed)]
+        found["cross"] = replace(typical, pairs=pairs, tables="cross")
+    return found

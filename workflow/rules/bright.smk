@@ -1,0 +1,81 @@
+BRIGHT_SAMPLE = SAMPLE.replace("{analysis}", "bright")
+
+
+rule catalogue:
+    input:
+        table=CONFIG.survey.catalogue,
+        footprint=FOOTPRINT,
+    output:
+        CATALOGUE,
+    log:
+        f"{LOGS}/catalogue.log",
+    conda:
+        ENV
+    params:
+        reading=READING,
+        columns=sources.own_columns(config),
+        cut=None,
+        mask=bool(CONFIG.survey.mask),
+        randoms=False,
+        code=code("sample"),
+    script:
+        "../scripts/sample.py"
+
+
+use rule catalogue as sample with:
+    output:
+        BRIGHT_SAMPLE,
+    log:
+        f"{LOGS}/sample/{{sample}}.log",
+    params:
+        cut=lambda w: CONFIG.samples[w.sample].cut,
+
+
+if CONFIG.survey.randoms:
+
+    use rule catalogue as catalogue_randoms with:
+        input:
+            table=CONFIG.survey.randoms,
+        output:
+            own_randoms(CATALOGUE),
+        log:
+            f"{LOGS}/catalogue_randoms.log",
+        params:
+            columns={},
+            randoms=True,
+
+    use rule catalogue as sample_randoms with:
+        input:
+            table=CONFIG.survey.randoms,
+        output:
+            own_randoms(BRIGHT_SAMPLE),
+        log:
+            f"{LOGS}/sample_randoms/{{sample}}.log",
+        params:
+            columns={},
+            cut=lambda w: CONFIG.samples[w.sample].cut,
+            randoms=True,
+
+
+rule redshifts:
+    input:
+        samples=each_sample(SAMPLE, "bright"),
+        tables=[sample.nz for sample in CONFIG.samples.values() if sample.nz],
+    output:
+        each_sample(NZ, "bright"),
+    log:
+        f"{LOGS}/redshifts.log",
+    conda:
+        ENV
+    params:
+        samples={name: sample.nz for name, sample in CONFIG.samples.items()},
+        code=code("redshifts"),
+    script:
+        "../scripts/redshifts.py"
+
+
+rule bright:
+    input:
+        CATALOGUE,
+        each_sample(SAMPLE, "bright"),
+        each_sample(NZ, "bright"),

@@ -1,0 +1,99 @@
+from wtheta.workflow.studies import KNOWN, studies
+
+STUDIES = {analysis: studies(CONFIG, analysis) for analysis in ANALYSES}
+SPECTRA = f"{OUT}/{{analysis}}/mocks/spectra.fits"
+FIELDS = f"{OUT}/{{analysis}}/mocks/{{variant}}/{{batch}}"
+
+
+def mock_batches(analysis, count=None):
+    mocks = ANALYSES[analysis].mocks
+    return batches(count or mocks.count, mocks.batch)
+
+
+def flask(analysis, variant="fiducial"):
+    """The user's FLASK settings. Mocks with a changed spectrum are always our own."""
+    return settings(analysis)["mocks"]["flask"] if variant == "fiducial" else None
+
+
+def mock_files(analysis, wanted, variant="fiducial"):
+    """What holds some batches of mocks."""
+    if not flask(analysis, variant):
+        return expand(FIELDS, analysis=analysis, variant=variant, batch=wanted)
+    numbers = [k for batch in wanted for k in sources.numbers(batch)]
+    fields = range(1, len(CONFIG.samples_of(analysis)) + 1)
+    paths = expand(ANALYSES[analysis].mocks.flask.pattern, mock=numbers, field=fields)
+    return [path for path in dict.fromkeys(paths) if Path(path).exists()] or paths
+
+
+rule mock_spectra:
+    input:
+        footprint=FOOTPRINT,
+        samples=lambda w: each_sample(SAMPLE, w.analysis),
+        nz=lambda w: each_sample(NZ, w.analysis),
+    output:
+        spectra=SPECTRA,
+        flask=directory(f"{OUT}/{{analysis}}/mocks/flask_inputs"),
+    log:
+        f"{LOGS}/mock_spectra/{{analysis}}.log",
+    conda:
+        ENV
+    params:
+        samples=lambda w: CONFIG.samples_of(w.analysis),
+        cosmology=lambda w: settings(w.analysis)["cosmology"],
+        bias=lambda w: ANALYSES[w.analysis].mocks.bias,
+        code=code("mock_spectra"),
+    script:
+        "../scripts/mock_spectra.py"
+
+
+rule mock_fields:
+    input:
+        footprint=FOOTPRINT,
+        spectra=SPECTRA,
+    output:
+        directory(FIELDS),
+    log:
+        f"{LOGS}/mock_fields/{{analysis}}_{{variant}}_{{batch}}.log",
+    wildcard_constraints:
+        variant="fiducial|halved|doubled|tilted",
+    conda:
+        ENV
+    params:
+        samples=lambda w: (
+            CONFIG.samples_of(w.analysis)
+            if w.variant == "fiducial"
+            else STUDIES[w.analysis][w.variant].samples
+        ),
+        nside=lambda w: ANALYSES[w.analysis].mocks.nside,
+        seed=CONFIG.seed,
+        code=code("mock_fields"),
+    script:
+        "../scripts/mock_fields.py"
+
+
+rule mock_catalogue:
+    input:
+        footprint=FOOTPRINT,
+        spectra=SPECTRA,
+        mocks=lambda w: mock_files(
+            w.analysis,
+            [b for b in mock_batches(w.analysis) if int(w.mock) in sources.numbers(b)],
+        ),
+    output:
+        f"{OUT}/{{analysis}}/mocks/catalogues/{{sample}}/{{mock}}.fits",
+    log:
+        f"{LOGS}/mock_catalogue/{{analysis}}_{{sample}}_{{mock}}.log",
+    conda:
+        ENV
+    params:
+        flask=lambda w: flask(w.analysis),
+        seed=CONFIG.seed,
+        code=code("mock_catalogue"),
+    script:
+        "../scripts/mock_catalogue.py"
+
+
+rule mocks:
+    input:
+        SPECTRA.format(analysis="bright"),
+        [] if flask("bright") else mock_files("bright", mock_batches("bright")),

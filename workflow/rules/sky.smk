@@ -1,0 +1,81 @@
+from wtheta.workflow import sources
+
+READING = sources.reading_options(config["survey"])
+SOURCES = sources.tracer_sources(config)
+GENERATED = [SYNTHETIC["tiles"], SYNTHETIC["spectra"]] if CONFIG.synthetic else []
+TILE_PARTS = sources.tile_parts(config["tiles"], GENERATED)
+TILE_COLUMNS = [s["column"] for s in SOURCES.values() if s["table"] == "tiles"]
+
+
+rule footprint:
+    input:
+        CONFIG.survey.mask.path if CONFIG.survey.mask else CONFIG.survey.randoms,
+    output:
+        FOOTPRINT,
+    log:
+        f"{LOGS}/footprint.log",
+    conda:
+        ENV
+    params:
+        mask=config["survey"]["mask"],
+        reading=READING if CONFIG.survey.randoms else None,
+        code=code("footprint"),
+    script:
+        "../scripts/footprint.py"
+
+
+rule patches:
+    input:
+        footprint=FOOTPRINT,
+    output:
+        PATCHES,
+    log:
+        f"{LOGS}/patches/{{analysis}}.log",
+    conda:
+        ENV
+    params:
+        patches=lambda w: ANALYSES[w.analysis].measure.patches,
+        code=code("patches"),
+    script:
+        "../scripts/patches.py"
+
+
+rule read_tiles:
+    input:
+        footprint=FOOTPRINT,
+        tiles=lambda w: TILE_PARTS[w.part],
+        pivot=CONFIG.lrg and CONFIG.lrg.pivot or [],
+    output:
+        sums=f"{OUT}/tiles/{{part}}/sums.fits",
+        photometry=f"{OUT}/tiles/{{part}}/photometry.fits" if CONFIG.lrg else [],
+    log:
+        f"{LOGS}/read_tiles/{{part}}.log",
+    conda:
+        ENV
+    params:
+        cut=CONFIG.tiles and CONFIG.tiles.cut,
+        columns=TILE_COLUMNS,
+        nside=CONFIG.tracer_nside,
+        red=CONFIG.lrg and {key: config["lrg"][key] for key in ("samples", "keep")},
+        code=code("read_tiles"),
+    script:
+        "../scripts/read_tiles.py"
+
+
+rule tracers:
+    input:
+        footprint=FOOTPRINT,
+        sources=sources.tracer_files(SOURCES, GENERATED),
+        sums=expand(rules.read_tiles.output.sums, part=TILE_PARTS if TILE_COLUMNS else []),
+    output:
+        TRACERS,
+    log:
+        f"{LOGS}/tracers.log",
+    conda:
+        ENV
+    params:
+        sources=SOURCES,
+        nside=CONFIG.tracer_nside,
+        code=code("tracers"),
+    script:
+        "../scripts/tracers.py"

@@ -1,0 +1,15 @@
+"""The section on invented tracers."""
+
+from wtheta.io import products, store
+from wtheta.io.report import write_section
+from wtheta.report.studies import artificial_section
+from wtheta.workflow.job import job
+
+with job(snakemake):
+    files = snakemake.input
+    section = artificial_section(
+        products.read_tracers(files.tracers),
+        store.read_arrays(files.study)[0],
+        store.read_table(files.table),
+    )
+    write_section(snakemake.output[0], section)

@@ -1,0 +1,17 @@
+"""Red-sequence redshifts for a batch of tiles, and the colours of its stars."""
+
+from astropy.table import Table
+
+from wtheta.io import store
+from wtheta.redsequence import Model, chain
+from wtheta.redsequence.samples import find_candidates
+from wtheta.workflow.job import job
+
+with job(snakemake) as provenance:
+    params = snakemake.params
+    model = Model.from_arrays(store.read_arrays(snakemake.input.model)[0])
+    photometry = store.read_native(snakemake.input.photometry)
+    found = find_candidates(model, chain.in_bands(photometry, params.bands), l_min=params.l_min)
+    store.write_table(snakemake.output.candidates, found, provenance)
+    stars = Table({"colours": chain.star_colours(photometry[photometry["star"]])})
+    store.write_table(snakemake.output.stars, stars, provenance)

@@ -1,0 +1,10 @@
+"""The section on one analysis's slower studies."""
+
+from wtheta.io import store
+from wtheta.io.report import write_section
+from wtheta.report.studies import studies_section
+from wtheta.workflow.job import job
+
+with job(snakemake):
+    section = studies_section(snakemake.wildcards.analysis, *map(store.read_table, snakemake.input))
+    write_section(snakemake.output[0], section)

@@ -1,0 +1,17 @@
+"""The mocks' galaxy spectra, for our generator and for FLASK."""
+
+from wtheta.io import flask, mocks, products
+from wtheta.theory import Cosmology, matter_spectra
+from wtheta.workflow import inputs
+from wtheta.workflow.job import job
+
+with job(snakemake) as provenance:
+    params = snakemake.params
+    area = products.read_footprint(snakemake.input.footprint).area * 3600
+    densities = {name: s.effective_count / area for name, s in inputs.samples(snakemake).items()}
+    redshifts = dict(zip(densities, map(products.read_redshifts, snakemake.input.nz), strict=True))
+    spectra = params.bias**2 * matter_spectra(
+        Cosmology(**params.cosmology), list(redshifts.values())
+    )
+    mocks.write_spectra(snakemake.output.spectra, spectra, densities, provenance)
+    flask.write_inputs(snakemake.output.flask, redshifts, spectra)

@@ -1,0 +1,28 @@
+"""Remove stars from the candidates, and cut samples of constant comoving density."""
+
+from wtheta.io import products, store
+from wtheta.redsequence import Model, chain
+from wtheta.redsequence.samples import find_candidates
+from wtheta.seeds import stream
+from wtheta.workflow.job import job
+
+with job(snakemake) as provenance:
+    files, output, params = snakemake.input, snakemake.output, snakemake.params
+    model, rng = Model.from_arrays(store.read_arrays(files.model)[0]), stream(params.seed, "stars")
+    area, wanted = products.read_footprint(files.footprint).area, chain.definitions(params.samples)
+    spectra = chain.in_bands(store.read_native(files.spectra), params.bands)
+    spectra = find_candidates(model, spectra, l_min=min(d.l_min for d in wanted))
+    candidates, stars = (
+        chain.stacked(map(store.read_native, f)) for f in (files.candidates, files.stars)
+    )
+    stars = stars[rng.permutation(len(stars))[: chain.MAX_STARS]]
+    line, samples = chain.select_samples(
+        model, candidates, spectra, stars["colours"].data, wanted, rng, area=area
+    )
+
+    for k, sample in enumerate(samples.values()):
+        store.write_table(output.members[k], sample.members, provenance)
+        store.write_table(output.spectra[k], sample.spectra, provenance)
+    store.write_table(output.stars, stars, provenance, line=[line.intercept, line.slope])
+    slices = chain.stacked(chain.slices_table(name, s, area) for name, s in samples.items())
+    store.write_table(output.slices, slices, provenance)
