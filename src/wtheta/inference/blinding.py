@@ -1,0 +1,103 @@
+"""Blinding by a change of covariance alone (V20 Sect. 5.3.2).
+
+Nothing here returns, stores or prints a shift or an unblinded bias, and no message holds a number
+that depends on one.
+"""
+
+import hmac
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from wtheta.errors import InputError
+from wtheta.inference.likelihood import Likelihood
+
+Scheme = Literal["shift", "v20"]
+
+SMALLEST, LARGEST = 0.5, 2
+"""The range of |k|, the shift of b² in units of its error."""
+DRAWS = 64
+MIN_CHI2 = 1e-4
+"""Below this, the residual is too short to carry a shift without ruining the covariance."""
+
+V20_STEP = 0.02
+V20_FIDUCIAL = {"dense": 1.8, "luminous": 2.1}
+V20_TOLERANCE = 0.25
+"""The largest |Bᵢᵢ − 1| that is accepted, which bounds the change of the error bar."""
+
+
+@dataclass(frozen=True)
+class Key:
+    """The secret behind every shift. Printing it shows nothing."""
+
+    secret: bytes = field(repr=False)
+
+    def digest(self, message: str) -> bytes:
+        return hmac.digest(self.secret, message.encode(), "sha256")
+
+    @property
+    def fingerprint(self) -> str:
+        """A public name for the key, from which neither it nor a shift can be found."""
+        return self.digest("fingerprint").hex()[:16]
+
+
+def _draw(key: Key, name: str, attempt: int = 0) -> float:
+    """A sample's k. It depends on no setting, so reruns cannot be averaged to remove it."""
+    u = int.from_bytes(key.digest(f"shift/{attempt}/{name}")[:8]) / 2**63 - 1
+    return float(np.copysign(SMALLEST + (LARGEST - SMALLEST) * abs(u), u))
+
+
+def _transformed(likelihood: Likelihood, matrix: np.ndarray) -> Likelihood:
+    """C⁻¹ → LᵀMᵀML (V20 Eq. 16)."""
+    root = np.linalg.inv(matrix @ likelihood.whitening)
+    return replace(likelihood, covariance=root @ root.T)
+
+
+def _shifted(likelihood: Likelihood, key: Key) -> Likelihood:
+    """Move b² by kσ with S = I + k g rᵀ/|r|², which keeps σ, the least χ² and det C.
+
+    Here g is the unit vector along the whitened model, and r the whitened best-fit residual.
+    A k that would leave the prior is drawn again rather than negated: two runs with shifts of
+    k and −k would have the answer as their mean.
+    """
+    setup = likelihood.model.setup
+    template = likelihood.whitening @ likelihood.model(1)
+    data = likelihood.whitening @ likelihood.w
+    sigma = 1 / np.linalg.norm(template)
+    g = template * sigma
+    r = data - g * (g @ data)
+    if r @ r < MIN_CHI2:
+        raise InputError(
+            f"The model fits `{setup.name}` exactly, so no change of covariance can blind it. "
+            "Fit more bins, or turn blinding off for data without noise."
+        )
+    draws = np.array([_draw(key, setup.name, attempt) for attempt in range(DRAWS)])
+    peaks = (g @ data + draws) * sigma
+    inside = (peaks > setup.prior[0] ** 2) & (peaks < setup.prior[1] ** 2)
+    k = draws[inside.argmax()]  # the first draw, if the data are beyond the reach of all
+    return _transformed(likelihood, np.eye(len(r)) + k * np.outer(g, r) / (r @ r))
+
+
+def _rescaled(likelihood: Likelihood, key: Key) -> Likelihood:
+    """V20 Eqs. 16 and 17, with the paper's step in b and a secret direction."""
+    setup = likelihood.model.setup
+    fiducial = V20_FIDUCIAL.get(setup.family, sum(setup.prior) / 2)
+    step = np.copysign(V20_STEP, _draw(key, f"v20/{setup.name}"))
+    diagonal = likelihood.residuals(fiducial) / likelihood.residuals(fiducial + step)
+    if not (np.abs(diagonal - 1) <= V20_TOLERANCE).all():
+        raise InputError(
+            f"V20's blinding would distort the error bar of `{setup.name}`: its matrix B is more "
+            f"than {V20_TOLERANCE} from the identity (see V20 Appendix A). Use the scheme `shift`."
+        )
+    return _transformed(likelihood, np.diag(diagonal))
+
+
+@dataclass(frozen=True)
+class Blinding:
+    key: Key
+    scheme: Scheme = "shift"
+
+    def __call__(self, likelihood: Likelihood) -> Likelihood:
+        """The same data and model, with the blinded covariance in place of the true one."""
+        return {"shift": _shifted, "v20": _rescaled}[self.scheme](likelihood, self.key)

@@ -1,0 +1,105 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import sacc
+from fitted import KEY, TRUTH, measure, model_of
+
+from wtheta.errors import InputError
+from wtheta.inference.blinding import Blinding
+from wtheta.inference.fit import fit_bias, summarise
+from wtheta.inference.model import MICE
+from wtheta.io.fitted import read_fit, write_chain, write_fit, write_sacc
+from wtheta.io.report import write_section
+from wtheta.io.store import Provenance
+from wtheta.report.fits import fits_section, unblinding_section
+
+PROVENANCE = Provenance({"fits": {"note": "δz"}}, seed=1, synthetic=True)
+
+
+@pytest.fixture(scope="module")
+def data():
+    rng = np.random.default_rng(5)
+    return {name: measure(model_of(name), TRUTH[name], rng) for name in ("dense1", "luminous1")}
+
+
+@pytest.fixture(scope="module")
+def blinded(data):
+    return [fit_bias(model_of(n), m, blinding=Blinding(KEY), seed=1) for n, m in data.items()]
+
+
+@pytest.fixture(scope="module")
+def unblinded(data):
+    return [fit_bias(model_of(n), m, blinding=None, seed=1) for n, m in data.items()]
+
+
+def test_stored_fits_give_the_same_table(blinded, tmp_path):
+    for fit in blinded:
+        write_fit(tmp_path / "fit.fits", fit, PROVENANCE)
+        before, after = summarise([fit]), summarise([read_fit(tmp_path / "fit.fits")])
+        assert dict(before[0]) == pytest.approx(dict(after[0]))
+        assert after.meta["key_fingerprint"] == KEY.fingerprint
+        assert KEY.secret not in (tmp_path / "fit.fits").read_bytes()
+
+
+def test_getdist_reads_the_chains(blinded, tmp_path):
+    getdist = pytest.importorskip("getdist")
+    for fit in blinded:
+        write_chain(tmp_path / fit.setup.name, fit, PROVENANCE)
+        samples = getdist.loadMCSamples(str(tmp_path / fit.setup.name), no_cache=True)
+        assert samples.mean("b") == pytest.approx(fit.chain.b.mean())
+        assert samples.getUpper("b") == 3
+
+
+def test_sacc_holds_the_blinded_likelihood_and_says_so(blinded, unblinded, tmp_path):
+    write_sacc(tmp_path / "w.sacc", blinded, PROVENANCE)
+    data = sacc.Sacc.load_fits(str(tmp_path / "w.sacc"))
+    assert data.metadata["blinded"]
+    assert "BLINDED" in data.metadata["warning"]
+    assert json.loads(data.metadata["samples"])["dense1"]["hartlap"] == pytest.approx(92 / 99)
+    for fit in blinded:
+        pair, model = (fit.setup.name,) * 2, fit.likelihood.model
+        rows = data.indices(tracers=pair)
+        np.testing.assert_allclose(data.mean[rows], fit.likelihood.w)
+        block = data.covariance.dense[np.ix_(rows, rows)]
+        np.testing.assert_allclose(block, fit.likelihood.covariance)
+        lower = data.get_tag("theta_min", tracers=pair)
+        np.testing.assert_allclose(lower, model.bins.edges[:-1][model.kept])
+        np.testing.assert_allclose(data.tracers[fit.setup.name].z, fit.setup.redshifts.z)
+    write_sacc(tmp_path / "w.sacc", unblinded, PROVENANCE)
+    assert not sacc.Sacc.load_fits(str(tmp_path / "w.sacc")).metadata["blinded"]
+
+
+def test_singular_or_mixed_exports_are_refused(blinded, unblinded, tmp_path):
+    singular = replace(blinded[0].likelihood, covariance=np.ones((6, 6)))
+    with pytest.raises(InputError, match="singular"):
+        write_sacc(tmp_path / "w.sacc", [replace(blinded[0], likelihood=singular)], PROVENANCE)
+    with pytest.raises(ValueError, match="same way"):
+        write_sacc(tmp_path / "w.sacc", [blinded[0], unblinded[1]], PROVENANCE)
+
+
+def test_blinded_report_shows_no_unblinded_bias(blinded, unblinded, data, tmp_path):
+    write_section(tmp_path, fits_section(blinded, data, MICE, {}))
+    text = (tmp_path / "section.json").read_text()
+    assert all(f"{b:.3f}" in text for b in summarise(blinded)["b"])
+    assert not any(f"{b:.3f}" in text for b in summarise(unblinded)["b"])
+    assert all(f"Fig. {number}" in text for number in (13, 14, 15, 16))
+    assert "Fig. 17" not in text
+
+
+def test_unblinding_recovers_the_truth(blinded, unblinded):
+    section = unblinding_section(blinded, unblinded, TRUTH)
+    assert section.findings[0].passed
+    assert "Fig. 17" in section.pictures[0].caption
+
+
+def test_report_states_what_went_wrong(rng):
+    model = model_of("luminous1")
+    model = replace(model, setup=replace(model.setup, family=""))
+    data = {"luminous1": measure(model, 0.6, rng)}
+    fit = fit_bias(model, data["luminous1"], blinding=None, seed=1)
+    note = {"unblinded_at": "noon", "changed_after_unblinding": ["fits.prior"]}
+    failed = [f.text for f in fits_section([fit], data, MICE, note).findings if f.passed is False]
+    for text, words in zip(failed, ("after unblinding", "badly", "against its prior"), strict=True):
+        assert words in text
