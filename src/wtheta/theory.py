@@ -1,5 +1,6 @@
 """Angular spectra of matter in the Limber approximation, and their bin-averaged w(θ)."""
 
+import atexit
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -78,7 +79,7 @@ def ccl_cosmology(cosmology: Cosmology) -> Any:
     """The pyccl model: CAMB's linear spectrum, with the halofit of Takahashi et al. (2012)."""
     import pyccl
 
-    return pyccl.Cosmology(
+    model = pyccl.Cosmology(
         Omega_c=cosmology.omega_m - cosmology.omega_b,
         Omega_b=cosmology.omega_b,
         h=cosmology.h,
@@ -86,6 +87,10 @@ def ccl_cosmology(cosmology: Cosmology) -> Any:
         n_s=cosmology.n_s,
         matter_power_spectrum="halofit",
     )
+    # The default step of the Limber integral, 0.025 in ln k, skips the sharp edges of an n(z).
+    model.cosmo.spline_params.DLOGK_INTEGRATION = 0.004
+    atexit.register(ccl_cosmology.cache_clear)  # CCL's destructors fail if left until shutdown
+    return model
 
 
 def matter_spectra(cosmology: Cosmology, redshifts: Sequence[Redshifts]) -> np.ndarray:

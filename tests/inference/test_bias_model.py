@@ -11,11 +11,13 @@ from wtheta.errors import InputError
 from wtheta.inference.likelihood import Likelihood
 from wtheta.inference.model import MICE, Setup, build_model, minimum_angle, true_redshifts
 
+HISTOGRAM = theory.Redshifts.from_values(np.random.default_rng(0).uniform(0.15, 0.43, 5000))
+
 
 def hankel(nz, edges):
     """V20 Eq. 8 by plain quadrature, averaged over annuli. Only P(k) and χ(z) come from CCL."""
     cosmo, ell = theory.ccl_cosmology(MICE), np.geomspace(0.01, 3e5, 600)
-    z = np.linspace(max(nz.z[0], 1e-3), nz.z[-1], 300)
+    z = np.linspace(max(nz.z[0], 1e-3), nz.z[-1], 600)
     chi = cosmo.comoving_radial_distance(1 / (1 + z))
     kernel = (np.interp(z, nz.z, nz.n) / nz.total / chi) ** 2 / np.gradient(chi, z)
     power = [cosmo.nonlin_matter_power(ell / c, 1 / (1 + x)) for c, x in zip(chi, z, strict=True)]
@@ -29,7 +31,7 @@ def hankel(nz, edges):
 
 
 @pytest.mark.parametrize(
-    "nz", [theory.bright_redshifts(), gaussian(0.241, 0.045), gaussian(0.704, 0.06)]
+    "nz", [theory.bright_redshifts(), gaussian(0.241, 0.045), gaussian(0.704, 0.06), HISTOGRAM]
 )
 def test_theory_matches_a_hankel_integral(nz):
     edges = Bins(3, 300, 30).edges
@@ -40,7 +42,6 @@ def test_theory_matches_a_hankel_integral(nz):
         near = slice(i - 1, i + 3)
         amplitude[near] = amplitude[near].max()
     error = np.abs(ours - reference) / amplitude
-    print(error.max(), error.argmax())
     assert error.max() < 0.005
 
 
