@@ -7,7 +7,7 @@ import sacc
 from fitted import KEY, TRUTH, measure, model_of
 
 from wtheta.errors import InputError
-from wtheta.inference.blinding import Blinding
+from wtheta.inference.blinding import Blinding, Key
 from wtheta.inference.fit import fit_bias, summarise
 from wtheta.inference.model import MICE
 from wtheta.io.fitted import read_fit, write_chain, write_fit, write_sacc
@@ -86,6 +86,15 @@ def test_blinded_report_shows_no_unblinded_bias(blinded, unblinded, data, tmp_pa
     assert not any(f"{b:.3f}" in text for b in summarise(unblinded)["b"])
     assert all(f"Fig. {number}" in text for number in (13, 14, 15, 16))
     assert "Fig. 17" not in text
+
+
+def test_figures_13_and_14_do_not_depend_on_the_key(blinded, data, tmp_path):
+    fit = fit_bias(model_of("dense1"), data["dense1"], blinding=Blinding(Key(b"other")), seed=1)
+    for folder, fits in (("a", blinded[:1]), ("b", [fit])):
+        write_section(tmp_path / folder, fits_section(fits, data, MICE, {}))
+    for name, same in (("blinding", True), ("predictions", True), ("posteriors", False)):
+        first, second = ((tmp_path / folder / f"{name}.png").read_bytes() for folder in "ab")
+        assert (first == second) == same
 
 
 def test_unblinding_recovers_the_truth(blinded, unblinded):

@@ -25,7 +25,6 @@ def test_chain_agrees_with_grid(name, b, rng):
     assert fit.chain.steps > 50 * fit.chain.tau
     for column, value in grid.items():
         assert abs(chain[column] - value) <= 0.1 * grid[f"{column.split('_')[0]}_err"]
-    print(max(abs(chain[c] - grid[c]) / grid["b_err"] for c in ("b", "b_16", "b_84")))
 
 
 def test_chain_depends_on_its_seed_alone(rng):
@@ -66,12 +65,11 @@ def test_a_posterior_against_its_prior_is_flagged(b, pressed, rng):
 def test_intervals_cover_the_truth_unless_the_data_are_contaminated(rng):
     trials = []
     for name in ("dense1", "luminous1", "luminous3"):
-        clean = [measure(model_of(name), TRUTH[name], rng) for _ in range(100)]
+        clean = [measure(model_of(name), TRUTH[name], rng) for _ in range(400)]
         dirty = [replace(m, w=m.w + 2 * m.error) for m in clean[:10]]
         trials.append(fit_mocks(model_of(name), {"clean": clean, "dirty": dirty}, TRUTH[name]))
     summary = coverage(vstack(trials))
     clean, dirty = summary[summary["sample"] == "all"]
-    print(clean)
     assert abs(clean["mean_error"]) < 0.2
     assert 0.58 < clean["coverage"] < 0.78
     assert clean["chi2_per_dof"] == pytest.approx(1, abs=0.1)

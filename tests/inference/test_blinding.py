@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from fitted import KEY, SAMPLES, TRUTH, measure, model_of
+from fitted import BINS, KEY, SAMPLES, TRUTH, footprint, measure, model_of
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import kstest
@@ -10,7 +10,9 @@ from scipy.stats import kstest
 from wtheta.errors import InputError
 from wtheta.inference.blinding import Blinding, Key, _draw
 from wtheta.inference.likelihood import Likelihood
+from wtheta.inference.model import MICE, Setup, build_model
 from wtheta.inference.posterior import integrate
+from wtheta.theory import bright_redshifts
 
 
 def with_setup(likelihood, **settings):
@@ -43,14 +45,13 @@ def test_a_thousand_trials_move_the_peak_and_keep_the_width(rng):
         (before, sigma), (after, width) = map(peak_and_width, (true, Blinding(key)(true)))
         misses.append((after - before) / sigma - _draw(key, name))
         widths.append(width / sigma - 1)
-    print(np.abs(misses).max(), np.abs(widths).max())
     assert np.abs(misses).max() < 0.1
     assert np.abs(widths).max() < 0.1
 
 
 @given(st.binary(min_size=32), st.floats(1, 3), st.integers(0, 2**32))
 def test_only_the_peak_moves_and_it_stays_in_the_prior(secret, b, seed):
-    model = model_of("dense2")
+    model = model_of("luminous1")
     true = Likelihood.of(model, measure(model, b, np.random.default_rng(seed)))
     blinded = Blinding(Key(secret))(true)
     (before, sigma, chi2), (after, *rest) = least_squares(true), least_squares(blinded)
@@ -59,6 +60,14 @@ def test_only_the_peak_moves_and_it_stays_in_the_prior(secret, b, seed):
     assert rest == pytest.approx([sigma, chi2])
     assert np.linalg.det(np.linalg.solve(true.covariance, blinded.covariance)) == pytest.approx(1)
     np.testing.assert_array_equal(blinded.w, true.w)
+
+
+def test_the_shift_grows_with_the_error_from_a_wide_prior_on_dz(rng):
+    model = build_model(Setup("wide", bright_redshifts(), (0, 5), 0.01), BINS, footprint(), MICE)
+    true = Likelihood.of(model, measure(model, 1.7, rng))
+    (before, sigma), (after, _) = map(peak_and_width, (true, Blinding(KEY)(true)))
+    assert sigma > 1.05 * true.amplitude()[1]
+    assert (after - before) / sigma == pytest.approx(_draw(KEY, "wide"), abs=0.1)
 
 
 def test_shifts_are_uniform_and_differ_between_samples():
@@ -71,7 +80,7 @@ def test_other_settings_keep_the_shift_and_a_moved_prior_does_not_mirror_it(rng)
         before, sigma, _ = least_squares(likelihood)
         return (least_squares(Blinding(KEY)(likelihood))[0] - before) / sigma
 
-    model = model_of("dense3")
+    model = model_of("luminous1")
     true = Likelihood.of(model, measure(model, 1.8, rng))
     other = Likelihood.of(replace(model, theta_min=40), measure(model, 2, rng, patches=50))
     k, b = shift(true), np.sqrt(least_squares(true)[0])

@@ -54,29 +54,36 @@ def _transformed(likelihood: Likelihood, matrix: np.ndarray) -> Likelihood:
     return replace(likelihood, covariance=root @ root.T)
 
 
-def _shifted(likelihood: Likelihood, key: Key) -> Likelihood:
+def shifted(likelihood: Likelihood, k: float) -> Likelihood:
     """Move b² by kσ with S = I + k g rᵀ/|r|², which keeps σ, the least χ² and det C.
 
-    Here g is the unit vector along the whitened model, and r the whitened best-fit residual.
-    A k that would leave the prior is drawn again rather than negated: two runs with shifts of
-    k and −k would have the answer as their mean.
+    Here σ is the error at fixed δz, g is the unit vector along the whitened model, and r is the
+    whitened best-fit residual.
     """
-    setup = likelihood.model.setup
-    template = likelihood.whitening @ likelihood.model(1)
-    data = likelihood.whitening @ likelihood.w
-    sigma = 1 / np.linalg.norm(template)
-    g = template * sigma
-    r = data - g * (g @ data)
+    (best, sigma), template = likelihood.amplitude(), likelihood.model(1)
+    g = likelihood.whitening @ template * sigma
+    r = likelihood.whitening @ (likelihood.w - best * template)
     if r @ r < MIN_CHI2:
         raise InputError(
-            f"The model fits `{setup.name}` exactly, so no change of covariance can blind it. "
-            "Fit more bins, or turn blinding off for data without noise."
+            f"The model fits `{likelihood.model.setup.name}` exactly, so no change of covariance "
+            "can blind it. Fit more bins, or turn blinding off for data without noise."
         )
-    draws = np.array([_draw(key, setup.name, attempt) for attempt in range(DRAWS)])
-    peaks = (g @ data + draws) * sigma
-    inside = (peaks > setup.prior[0] ** 2) & (peaks < setup.prior[1] ** 2)
-    k = draws[inside.argmax()]  # the first draw, if the data are beyond the reach of all
     return _transformed(likelihood, np.eye(len(r)) + k * np.outer(g, r) / (r @ r))
+
+
+def _secretly_shifted(likelihood: Likelihood, key: Key) -> Likelihood:
+    """Move b² by the drawn multiple of its whole error, which includes that from δz.
+
+    A shift that would leave the prior is drawn again rather than negated: two runs with shifts of
+    k and −k would have the answer as their mean.
+    """
+    model, setup = likelihood.model, likelihood.model.setup
+    best, sigma = likelihood.amplitude()
+    change = best * (model(1, setup.dz_width) - model(1, -setup.dz_width)) / 2
+    error = np.hypot(sigma, replace(likelihood, w=change).amplitude()[0])
+    shifts = error * np.array([_draw(key, setup.name, attempt) for attempt in range(DRAWS)])
+    inside = (best + shifts > setup.prior[0] ** 2) & (best + shifts < setup.prior[1] ** 2)
+    return shifted(likelihood, shifts[inside.argmax()] / sigma)  # the first, if none is inside
 
 
 def _rescaled(likelihood: Likelihood, key: Key) -> Likelihood:
@@ -100,4 +107,5 @@ class Blinding:
 
     def __call__(self, likelihood: Likelihood) -> Likelihood:
         """The same data and model, with the blinded covariance in place of the true one."""
-        return {"shift": _shifted, "v20": _rescaled}[self.scheme](likelihood, self.key)
+        schemes = {"shift": _secretly_shifted, "v20": _rescaled}
+        return schemes[self.scheme](likelihood, self.key)

@@ -65,6 +65,12 @@ class Likelihood:
         """L (data − model): V20 Eqs. 18 and 19, which misprint L as Lᵀ."""
         return (self.w - self.model(b, dz)) @ self.whitening.T
 
+    def amplitude(self) -> tuple[float, float]:
+        """The least-squares b² at δz = 0 and its error, with no prior."""
+        template = self.whitening @ self.model(1)
+        variance = 1 / (template @ template)
+        return variance * template @ self.whitening @ self.w, np.sqrt(variance)
+
     def log_posterior(self, b: np.ndarray, dz: np.ndarray | float = 0) -> np.ndarray:
         """−χ²/2, where χ² includes the prior on δz (V20 Eq. 14); −∞ outside the priors."""
         setup = self.model.setup

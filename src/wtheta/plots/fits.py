@@ -6,10 +6,12 @@ import numpy as np
 from astropy.table import Table
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from scipy.special import ndtri
 
 from wtheta.clustering.estimator import Measurement
 from wtheta.inference.evolution import passive_bias
 from wtheta.inference.fit import LEVELS, Fit
+from wtheta.inference.likelihood import Likelihood
 from wtheta.plots import style
 from wtheta.plots.wtheta import THETA_W
 from wtheta.theory import Cosmology
@@ -22,16 +24,28 @@ def _bias_label(fit: Fit) -> str:
     return "$b$ (blinded)" if fit.blinded else "$b$"
 
 
+def _predicted(fit: Fit, measurement: Measurement) -> np.ndarray:
+    """w(θ) at `LEVELS`.
+
+    A blinded posterior would lie visibly above or below the data. So while blind, the model's
+    shape is scaled to the data instead, which depends on neither the key nor the prior.
+    """
+    model = fit.likelihood.model
+    if not fit.blinded:
+        return np.quantile(model(fit.chain.b, fit.chain.dz), LEVELS, axis=0)
+    best, sigma = Likelihood.of(model, measurement).amplitude()
+    return np.outer(best + sigma * ndtri(LEVELS), model(1))
+
+
 def predictions(fits: Sequence[Fit], measurements: Mapping[str, Measurement]) -> Figure:
-    """Fig. 14. The error bars are the measurement's own, so they carry no trace of the key."""
+    """Fig. 14, with the measurement's own error bars."""
     figure, axes = style.panels(len(fits))
     for ax, fit in zip(axes, fits, strict=True):
         model, m = fit.likelihood.model, measurements[fit.setup.name]
         theta = m.bins.centres
         fitted = theta[model.kept]
-        bands = fitted * np.quantile(model(fit.chain.b, fit.chain.dz), LEVELS, axis=0)
+        bands = fitted * _predicted(fit, m)
         for low, high, alpha, label in BANDS:
-            label = f"{label}{' (blinded)' if fit.blinded else ''}"
             ax.fill_between(fitted, bands[low], bands[high], fc=style.RED, alpha=alpha, label=label)
         for used, colour, label in (
             (model.kept, style.BLUE, "fitted"),

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 from astropy.table import Row, Table
 
 from wtheta.clustering.estimator import Measurement
+from wtheta.inference.blinding import shifted
 from wtheta.inference.coverage import ALL
 from wtheta.inference.evolution import passive_evolution
 from wtheta.inference.fit import Fit, summarise
+from wtheta.inference.likelihood import Likelihood
 from wtheta.plots import fits as plots
 from wtheta.plots.wtheta import correlation_matrices
 from wtheta.report.section import Finding, Listing, Picture, Section
@@ -41,11 +42,13 @@ def fits_section(
     blinded, passive = summary.meta["blinded"], passive_evolution(summary, cosmology)
     section = Section(f"Galaxy bias{' (blinded)' if blinded else ''}", tables=[_table_5(summary)])
     section.findings = [_headline(summary), *_history(note), *_warnings(summary)]
+    bands = "posterior predictions"
     if blinded:
-        section.pictures.append(_covariances(fits[-1], measurements[fits[-1].setup.name]))
+        section.pictures.append(_illustration(fits[-1], measurements[fits[-1].setup.name]))
+        bands = "model scaled to them, since the blinded posterior would show which way it moved"
     caption = (
-        f"Measurements and posterior predictions ({PAPER}, Fig. 14). The error bars are the "
-        "jackknife's, and neighbouring points are strongly correlated."
+        f"The measurements, and the {bands} ({PAPER}, Fig. 14). The error bars are the "
+        "jackknife's, and neighbouring points are correlated."
     )
     section.pictures.append(Picture("predictions", caption, plots.predictions(fits, measurements)))
     caption = (
@@ -64,7 +67,7 @@ def fits_section(
 def unblinding_section(
     blinded: Sequence[Fit], unblinded: Sequence[Fit], truth: Mapping[str, float]
 ) -> Section:
-    """Fig. 17, and the recovery of each bias that `truth` gives. Both lists are in one order."""
+    """Figs. 17 and 13, and the recovery of each bias in `truth`. Both lists are in one order."""
     before, after = summarise(blinded), summarise(unblinded)
     rows, misses = [], []
     for old, new in zip(before, after, strict=True):
@@ -78,6 +81,7 @@ def unblinding_section(
     caption = f"Posteriors and 68% intervals before and after unblinding ({PAPER}, Fig. 17)."
     picture = Picture("unblinding", caption, plots.unblinding(blinded, unblinded))
     section = Section("Unblinding", [], [Listing("What blinding did.", header, rows)], [picture])
+    section.pictures.append(_covariances(blinded[-1], unblinded[-1]))
     if misses:
         text = f"Every unblinded bias is within {max(misses):.1f}σ of its true value."
         section.findings.append(Finding(text, passed=bool(max(misses) < MAX_MISS)))
@@ -189,9 +193,18 @@ def _passive_table(passive: Table, blinded: bool) -> Listing:
     return Listing(caption, ["family", "bins fitted", "b₀", "χ²/dof of all bins"], rows)
 
 
-def _covariances(fit: Fit, measurement: Measurement) -> Picture:
-    """Fig. 13. The first panel is the public jackknife; no panel shows a scale or a difference."""
-    kept = np.ix_(fit.likelihood.model.kept, fit.likelihood.model.kept)
-    matrices = {"jackknife": measurement.covariance[kept], "blinded": fit.likelihood.covariance}
-    caption = f"Correlations between the fitted bins of {fit.setup.name} ({PAPER}, Fig. 13)."
+def _illustration(fit: Fit, measurement: Measurement) -> Picture:
+    """Fig. 13 for a public shift: beside the residuals, the real pair would show the sign of k."""
+    true = Likelihood.of(fit.likelihood.model, measurement)
+    matrices = {"jackknife": true.covariance, "example of blinding": shifted(true, 1).covariance}
+    caption = (
+        f"Correlations between the fitted bins of {fit.setup.name}, and an example of blinding "
+        f"that raises b² by 1σ ({PAPER}, Fig. 13). The real change is shown after unblinding."
+    )
     return Picture("blinding", caption, correlation_matrices(matrices))
+
+
+def _covariances(blinded: Fit, true: Fit) -> Picture:
+    matrices = {"jackknife": true.likelihood.covariance, "blinded": blinded.likelihood.covariance}
+    caption = f"Correlations between the fitted bins of {true.setup.name} ({PAPER}, Fig. 13)."
+    return Picture("covariances", caption, correlation_matrices(matrices))
