@@ -65,16 +65,24 @@ def cross_check(
             "map": same.w,
             "batch": ours.w,
             "w_err": same.error,
-            "clone_noise": clone_noise(paper.resamplings - same.resamplings),
+            "clone_noise": clone_noise(
+                paper.resamplings - same.resamplings, galaxies, footprint, bins
+            ),
         },
         units={"theta": "arcmin"},
         meta={"galaxies": len(galaxies), "area": footprint.area},
     )
 
 
-def clone_noise(differences: np.ndarray) -> np.ndarray:
-    """The jackknife error of the difference between two estimates for the same galaxies."""
-    return differences.std(axis=0) * np.sqrt(len(differences) - 1)
+def clone_noise(
+    differences: np.ndarray, galaxies: Sample, footprint: Footprint, bins: Bins
+) -> np.ndarray:
+    """The jackknife error of a difference for the same galaxies, but no less than Poisson's."""
+    pairs = (
+        galaxies.effective_count**2 / 2 * np.pi * np.diff(bins.edges**2) / (footprint.area * 3600)
+    )
+    jackknife = differences.std(axis=0) * np.sqrt(len(differences) - 1)
+    return np.maximum(jackknife, np.sqrt(2 / CLONES / pairs))
 
 
 def _region(galaxies: Sample, patches: Patches) -> SkyMap:
