@@ -21,7 +21,7 @@ from wtheta.sky.sample import Sample
 BINS = Bins(3, 300, 30)
 rng = np.random.default_rng(0)
 footprint = products.read_footprint(RESULTS / "sky/footprint.fits")
-patches = products.read_patches(RESULTS / "sky/patches.fits")
+patches = products.read_patches(RESULTS / "bright/patches.fits")
 galaxies = products.read_sample(RESULTS / "bright/catalogue.fits")
 
 

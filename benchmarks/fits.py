@@ -9,9 +9,9 @@ from common import row, timed
 
 from wtheta.inference.blinding import Blinding
 from wtheta.inference.fit import Fit, fit_bias
-from wtheta.inference.model import MICE, true_redshifts
+from wtheta.inference.model import true_redshifts
 from wtheta.inference.posterior import WALKERS
-from wtheta.theory import ELL, ccl_cosmology
+from wtheta.theory import ELL, MICE, ccl_cosmology
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from fitted import KEY, TRUTH, measure, model_of

@@ -8,8 +8,9 @@ from skies import box
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Measurement
 from wtheta.inference.blinding import Key
-from wtheta.inference.model import MICE, Setup, build_model
-from wtheta.theory import Redshifts
+from wtheta.inference.model import Setup, build_model
+from wtheta.sky.redshifts import Redshifts
+from wtheta.theory import MICE
 
 BINS = Bins(10, 100, 15)
 KEY = Key(b"a key for tests, which guards nothing")

@@ -57,3 +57,27 @@ def exact_2dflens(folder):
         for f in frames
     ]
     return reference.points_w(*points, np.geomspace(3, 300, 31))
+
+
+SMALL_SOM = {"size": 15, "clusters": 20}
+
+TINY = {
+    "name": "tiny",
+    "synthetic": {
+        "stripes": [[-2.5, 2.5, -32, -29], [180, 183, -1, 2]],
+        "coverage": 1,
+        "density": 0.2,
+    },
+    "reference": None,
+    "lrg": None,
+    "samples": {"near": "zphot_ANNz2 <= 0.2", "far": "zphot_ANNz2 > 0.2"},
+    "cross": [["near", "far"]],
+    "setups": {"som": SMALL_SOM, "100A": SMALL_SOM},
+    "tracer_nside": 512,
+    "clones": 3,
+    "measure": {"theta": [6, 60], "bins": 6, "patches": 12},
+    "calibration": {"mocks": 20},
+    "mocks": {"count": 4, "batch": 2, "nside": 512},
+    "validation": {"biases": ["100A"], "pairs": [["100Ax2", "100A"]]},
+}
+"""The bright analysis on 18 deg²."""

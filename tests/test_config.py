@@ -15,21 +15,24 @@ OWN = {"name": "mine", "survey": {"catalogue": "c.fits", "mask": "m.fits"}}
 def test_shipped_configs_have_the_papers_samples_and_setups(path):
     config = load(yaml.safe_load(path.read_text()))
     assert {"1", "2", "1a", "2a", "total"} <= set(config.samples)
-    assert ("1a", "2a") in config.pairs
-    assert config.corrections[:2] == ["default", "100A"]
+    assert ("1a", "2a") in config.pairs_of("bright")
+    assert config.corrections_of("bright") == ["som", "100A"]
     assert {"T1mock", "100B", "800C", "800Ares2"} < set(config.setups)
 
 
 def test_a_catalogue_and_a_mask_are_enough():
     config = load(OWN)
-    assert (config.pairs, config.corrections) == ([("total", "total")], [])
+    assert (config.pairs_of("bright"), config.corrections_of("bright")) == (
+        [("total", "total")],
+        [],
+    )
 
 
 def test_numbers_may_be_names_and_strings_may_be_numbers():
     config = load(
         OWN | yaml.safe_load("samples: {1: z < 1, 2: }\ncross: [[1, 2]]\nmeasure: {accuracy: 1e-1}")
     )
-    assert (config.pairs[-1], config.measure.accuracy) == (("1", "2"), 0.1)
+    assert (config.pairs_of("bright")[-1], config.measure.accuracy) == (("1", "2"), 0.1)
 
 
 def test_a_built_in_setup_changes_only_where_told():

@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 from wtheta.errors import InputError
-from wtheta.io.download import download, mask_of, read_wget_script
+from wtheta.io.download import download
+from wtheta.io.tile_lists import mask_of, read_tile_list
 
 BODY = np.random.default_rng(0).bytes(300_000)
 SHA256 = hashlib.sha256(BODY).hexdigest()
@@ -209,7 +210,7 @@ def test_an_existing_file_is_never_touched(remote, target):
 
 def listed(tmp_path, text):
     (tmp_path / "list.sh").write_bytes(text.encode())
-    return read_wget_script(tmp_path / "list.sh")
+    return read_tile_list(tmp_path / "list.sh")
 
 
 def test_a_script_is_parsed_not_run(tmp_path):

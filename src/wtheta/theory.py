@@ -31,6 +31,10 @@ class Cosmology:
     n_s: float = 0.969
 
 
+MICE = Cosmology(omega_m=0.25, omega_b=0.044, h=0.7, sigma8=0.8, n_s=0.95)
+"""The cosmology of V20's fits."""
+
+
 @cache
 def ccl_cosmology(cosmology: Cosmology) -> Any:
     """The pyccl model: CAMB's linear spectrum, with the halofit of Takahashi et al. (2012)."""
@@ -78,7 +82,7 @@ def at_every_ell(spectra: np.ndarray, lmax: int) -> np.ndarray:
 
 def taper(lmax: int) -> np.ndarray:
     """A window over ℓ = 0 … lmax that ends a spectrum without making w(θ) ring."""
-    return np.exp(-((np.arange(lmax + 1) / (0.75 * lmax)) ** 6))
+    return np.exp(-((np.arange(lmax + 1) / (0.65 * lmax)) ** 3))
 
 
 def binned_w(spectra: np.ndarray, edges: np.ndarray) -> np.ndarray:

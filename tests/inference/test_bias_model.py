@@ -9,7 +9,8 @@ from wtheta import theory
 from wtheta.clustering.bins import Bins
 from wtheta.errors import InputError
 from wtheta.inference.likelihood import Likelihood
-from wtheta.inference.model import MICE, Setup, build_model, minimum_angle, true_redshifts
+from wtheta.inference.model import Setup, build_model, minimum_angle, true_redshifts
+from wtheta.theory import MICE
 
 HISTOGRAM = theory.Redshifts.from_values(np.random.default_rng(0).uniform(0.15, 0.43, 5000))
 

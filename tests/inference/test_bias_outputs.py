@@ -9,11 +9,11 @@ from fitted import KEY, TRUTH, measure, model_of
 from wtheta.errors import InputError
 from wtheta.inference.blinding import Blinding, Key
 from wtheta.inference.fit import fit_bias, summarise
-from wtheta.inference.model import MICE
 from wtheta.io.fitted import read_fit, write_chain, write_fit, write_sacc
 from wtheta.io.report import write_section
 from wtheta.io.store import Provenance
 from wtheta.report.fits import fits_section, unblinding_section
+from wtheta.theory import MICE
 
 PROVENANCE = Provenance({"fits": {"note": "δz"}}, seed=1, synthetic=True)
 

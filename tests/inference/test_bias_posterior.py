@@ -12,9 +12,9 @@ from wtheta.inference.coverage import coverage, fit_mocks
 from wtheta.inference.evolution import passive_bias, passive_evolution
 from wtheta.inference.fit import constraints, fit_bias, goodness
 from wtheta.inference.likelihood import Likelihood
-from wtheta.inference.model import MICE
 from wtheta.inference.posterior import integrate
 from wtheta.report.fits import coverage_section
+from wtheta.theory import MICE
 
 
 @pytest.mark.parametrize(("name", "b"), [("dense1", 1.7), ("luminous1", 1.9), ("luminous3", 1.0)])

@@ -10,9 +10,10 @@ from scipy.stats import kstest
 from wtheta.errors import InputError
 from wtheta.inference.blinding import Blinding, Key, _draw
 from wtheta.inference.likelihood import Likelihood
-from wtheta.inference.model import MICE, Setup, build_model
+from wtheta.inference.model import Setup, build_model
 from wtheta.inference.posterior import integrate
-from wtheta.theory import bright_redshifts
+from wtheta.sky.redshifts import bright_redshifts
+from wtheta.theory import MICE
 
 
 def with_setup(likelihood, **settings):

@@ -3,7 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from wtheta.errors import InputError
-from wtheta.io.blinding import VARIABLE, load_key, record_path, record_unblinding, unblinding_note
+from wtheta.io.blinding import VARIABLE, load_key
+from wtheta.io.unblinding import record_path, record_unblinding, unblinding_note
 
 SECRET = "0123456789abcdef" * 4
 

@@ -1,3 +1,6 @@
+include: "functions/clustering.smk"
+
+
 MEASURED = f"{OUT}/{{analysis}}/wtheta/{{correction}}/covariance.fits"
 CALIBRATION = f"{OUT}/sealed/{{analysis}}/calibration.fits"
 ANSWER = f"{OUT}/{{analysis}}/covariance.fits"
@@ -10,20 +13,6 @@ SURVEY = dict(
     samples=lambda w: each_sample(SAMPLE, w.analysis),
     randoms=lambda w: each_sample(own_randoms(SAMPLE, w.analysis), w.analysis),
 )
-
-
-def measure_options(analysis):
-    return {key: settings(analysis)["measure"][key] for key in ("jackknife", "accuracy")}
-
-
-def measured(analysis, correction=None):
-    """By default with the analysis's own correction, if it has one."""
-    own = CONFIG.corrections_of(analysis)[:1] or [UNIFORM]
-    return MEASURED.format(analysis=analysis, correction=correction or own[0])
-
-
-def has_calibration(analysis):
-    return bool(CONFIG.tracers) and ANALYSES[analysis].calibration.mocks > 0
 
 
 rule measure:
@@ -138,11 +127,34 @@ rule cross_check:
         "../scripts/cross_check.py"
 
 
-def clustering_results(analysis):
-    files = [ANSWER, *expand(MEASURED, correction=CONFIG.corrections_of(analysis), allow_missing=True)]
-    if has_calibration(analysis) and ANALYSES[analysis].calibration.covariance_mocks:
-        files += rules.mock_covariance.output
-    return expand(files, analysis=analysis)
+if CONFIG.reference:
+
+    rule reference:
+        input:
+            footprint=FOOTPRINT,
+            survey=CONFIG.survey.catalogue,
+            catalogue=CONFIG.reference.catalogue,
+            randoms=CONFIG.reference.randoms,
+        output:
+            table=f"{OUT}/reference/wtheta.ecsv",
+            arrays=f"{OUT}/reference/covariance.fits",
+            window_table=f"{OUT}/reference/window.ecsv",
+            window=f"{OUT}/reference/window.fits",
+        log:
+            f"{LOGS}/reference.log",
+        conda:
+            ENV
+        threads: 8
+        params:
+            reference=config["reference"],
+            reading=READING,
+            samples={name: sample.cut for name, sample in CONFIG.samples.items()},
+            pairs=[(MAIN, MAIN), *(CONFIG.cross or [])],
+            main=MAIN,
+            bins=bins("bright"),
+            code=code("reference"),
+        script:
+            "../scripts/reference.py"
 
 
 rule wtheta:

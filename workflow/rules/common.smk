@@ -5,19 +5,32 @@ from pathlib import Path
 import wtheta.config
 from wtheta.config.model import UNIFORM
 from wtheta.errors import InputError
+from wtheta.io.unblinding import unblinding_note
+from wtheta.workflow import fetching, sources
 from wtheta.workflow.digest import code_digest
 
 try:
-    CONFIG = wtheta.config.load(config)
+    GIVEN = wtheta.config.load(config)
+    # The settings as the user gave them, with defaults filled in, as plain values.
+    SETTINGS = GIVEN.model_dump(mode="json")
+    TILE_MASKS = bool(GIVEN.survey.mask) and GIVEN.survey.mask.path == sources.TILES
+    TILE_DOWNLOADS = fetching.tile_downloads(SETTINGS["tiles"], TILE_MASKS)
+    NOTE = unblinding_note(GIVEN.blinding.key, SETTINGS)
 except InputError as error:
     sys.exit(f"wtheta: error: {error}")
 
-# Rules take their settings from this plain copy: Snakemake cannot tell when an object changes.
-config.update(CONFIG.model_dump(mode="json"))
+DOWNLOADS = SETTINGS["downloads"] | TILE_DOWNLOADS
+LINKS = fetching.link_names(DOWNLOADS, f"results/{GIVEN.name}/downloads")
+
+# What rules use. Parameters come from the plain copy: Snakemake cannot tell when an object changes.
+config.update(fetching.relinked(SETTINGS, LINKS))
+CONFIG = wtheta.config.Config.model_validate(config, context="resolved")
 
 ANALYSES = CONFIG.analyses
 OUT = f"results/{CONFIG.name}"
 LOGS = f"{OUT}/logs"
+MAIN = CONFIG.validation.samples[0]
+FIGURES = f"{OUT}/figures"
 SCRIPTS = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent / "scripts"
 ENV = "../../envs/wtheta.yaml"
 
@@ -64,9 +77,23 @@ def bins(analysis):
 def own_randoms(path, analysis="bright"):
     """The user's random points that go with a file of galaxies, if there are any."""
     wanted = CONFIG.survey.randoms and analysis == "bright"
-    return re.sub(r"/(bright|\{analysis\})/", "/bright/own_randoms/", path, 1) if wanted else []
+    return path.removesuffix(".fits") + "-randoms.fits" if wanted else []
 
 
 def batches(count, size):
     """Names like `1-10` that cover 1 … count. A larger count keeps the earlier full batches."""
     return [f"{first + 1}-{min(first + size, count)}" for first in range(0, count, size)]
+
+
+def figures(name):
+    """A folder of figures, which `snakemake --report` shows too."""
+    return report(directory(f"{FIGURES}/{name}"), patterns=["{figure}.png"], category=name)
+
+
+def needing(setting, remedy, files):
+    """The inputs of a target that makes sense only with some setting."""
+
+    def refuse(wildcards):
+        sys.exit(f"wtheta: error: the config has nothing for this target to do. {remedy}")
+
+    return files if setting else refuse

@@ -124,4 +124,8 @@ if CONFIG.lrg:
 
 rule lrg:
     input:
-        [*clustering_results("lrg"), *rules.masses.output] if CONFIG.lrg else [],
+        needing(
+            CONFIG.lrg,
+            "Add `lrg`.",
+            CONFIG.lrg and [*clustering_results("lrg"), *rules.masses.output],
+        ),

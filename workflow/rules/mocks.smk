@@ -1,28 +1,11 @@
+include: "functions/mocks.smk"
+
+
 from wtheta.workflow.studies import KNOWN, studies
 
 STUDIES = {analysis: studies(CONFIG, analysis) for analysis in ANALYSES}
 SPECTRA = f"{OUT}/{{analysis}}/mocks/spectra.fits"
 FIELDS = f"{OUT}/{{analysis}}/mocks/{{variant}}/{{batch}}"
-
-
-def mock_batches(analysis, count=None):
-    mocks = ANALYSES[analysis].mocks
-    return batches(count or mocks.count, mocks.batch)
-
-
-def flask(analysis, variant="fiducial"):
-    """The user's FLASK settings. Mocks with a changed spectrum are always our own."""
-    return settings(analysis)["mocks"]["flask"] if variant == "fiducial" else None
-
-
-def mock_files(analysis, wanted, variant="fiducial"):
-    """What holds some batches of mocks."""
-    if not flask(analysis, variant):
-        return expand(FIELDS, analysis=analysis, variant=variant, batch=wanted)
-    numbers = [k for batch in wanted for k in sources.numbers(batch)]
-    fields = range(1, len(CONFIG.samples_of(analysis)) + 1)
-    paths = expand(ANALYSES[analysis].mocks.flask.pattern, mock=numbers, field=fields)
-    return [path for path in dict.fromkeys(paths) if Path(path).exists()] or paths
 
 
 rule mock_spectra:

@@ -1,13 +1,4 @@
-FIGURES = f"{OUT}/figures"
-
-
-def figures(name):
-    """A folder of figures, which `snakemake --report` shows too."""
-    return report(directory(f"{FIGURES}/{name}"), patterns=["{figure}.png"], category=name)
-
-
-def figure_log(name):
-    return f"{LOGS}/figures/{name}.log"
+include: "functions/report.smk"
 
 
 rule survey_figures:
@@ -20,7 +11,7 @@ rule survey_figures:
     output:
         figures("survey"),
     log:
-        figure_log("survey"),
+        f"{LOGS}/figures/survey.log",
     conda:
         ENV
     params:
@@ -39,7 +30,7 @@ rule randoms_figures:
     output:
         figures("randoms_{setup}"),
     log:
-        figure_log("randoms_{setup}"),
+        f"{LOGS}/figures/randoms_{{setup}}.log",
     conda:
         ENV
     params:
@@ -48,15 +39,55 @@ rule randoms_figures:
         "../scripts/randoms_figures.py"
 
 
+rule clones_figures:
+    input:
+        footprint=FOOTPRINT,
+        table=CONFIG.survey.catalogue,
+        catalogue=CATALOGUE,
+        clones=CLONES.format(setup=CONFIG.correction),
+    output:
+        figures("clones"),
+    log:
+        f"{LOGS}/figures/clones.log",
+    conda:
+        ENV
+    params:
+        redshift=CONFIG.survey.redshift,
+        split=CONFIG.survey.split,
+        code=code("clones_figures"),
+    script:
+        "../scripts/clones_figures.py"
+
+
+rule reference_figures:
+    input:
+        ANSWER.format(analysis="bright"),
+        measured("bright", UNIFORM),
+        expand(f"{OUT}/reference/{{file}}.fits", file=["covariance", "window"]),
+    output:
+        figures("reference"),
+    log:
+        f"{LOGS}/figures/reference.log",
+    conda:
+        ENV
+    params:
+        main=MAIN,
+        code=code("reference_figures"),
+    script:
+        "../scripts/reference_figures.py"
+
+
 rule clustering_figures:
     input:
         answer=ANSWER,
         verdict=VERDICT,
-        versions=lambda w: [measured(w.analysis, c) for c in (*CONFIG.corrections_of(w.analysis), UNIFORM)],
+        versions=lambda w: [
+            measured(w.analysis, c) for c in (*CONFIG.corrections_of(w.analysis), UNIFORM)
+        ],
     output:
         figures("clustering_{analysis}"),
     log:
-        figure_log("clustering_{analysis}"),
+        f"{LOGS}/figures/clustering_{{analysis}}.log",
     conda:
         ENV
     params:
@@ -72,7 +103,7 @@ rule cross_check_figures:
     output:
         figures("crosscheck"),
     log:
-        figure_log("crosscheck"),
+        f"{LOGS}/figures/crosscheck.log",
     conda:
         ENV
     params:
@@ -86,12 +117,12 @@ rule validation_figures:
         **SKY,
         **outcomes("bright", ["main"]),
         spectra=SPECTRA.format(analysis="bright"),
-        nz=NZ.format(analysis="bright", sample=CONFIG.validation.samples[0]),
+        nz=NZ.format(analysis="bright", sample=MAIN),
         table=RECOVERY,
     output:
         figures("validation"),
     log:
-        figure_log("validation"),
+        f"{LOGS}/figures/validation.log",
     conda:
         ENV
     params:
@@ -109,7 +140,7 @@ rule full_validation_figures:
     output:
         figures("full_{analysis}"),
     log:
-        figure_log("full_{analysis}"),
+        f"{LOGS}/figures/full_{{analysis}}.log",
     conda:
         ENV
     params:
@@ -124,7 +155,7 @@ rule artificial_figures:
     output:
         figures("artificial"),
     log:
-        figure_log("artificial"),
+        f"{LOGS}/figures/artificial.log",
     conda:
         ENV
     params:
@@ -143,11 +174,13 @@ if CONFIG.lrg:
             stars=rules.red_samples.output.stars,
             tables=expand(f"{RED}/tables/{{t}}.ecsv", t=["spectra", "slices", "bins", "biases"]),
             nz=each_sample(NZ, "lrg"),
-            morphology=sources.files([LRG["morphology"]["table"]] if LRG["morphology"] else [], GENERATED),
+            morphology=sources.files(
+                [LRG["morphology"]["table"]] if LRG["morphology"] else [], GENERATED
+            ),
         output:
             figures("red_sequence"),
         log:
-            figure_log("red_sequence"),
+            f"{LOGS}/figures/red_sequence.log",
         conda:
             ENV
         params:
@@ -169,7 +202,7 @@ if CONFIG.lrg:
         output:
             figures("weights"),
         log:
-            figure_log("weights"),
+            f"{LOGS}/figures/weights.log",
         conda:
             ENV
         params:
@@ -177,15 +210,6 @@ if CONFIG.lrg:
             code=code("weights_figures"),
         script:
             "../scripts/weights_figures.py"
-
-
-def sections():
-    names = ["survey", *(f"randoms_{s}" for s in CONFIG.corrections_of("bright")), "clustering_bright"]
-    if CONFIG.tracers:
-        names += ["crosscheck", "validation"]
-    if CONFIG.lrg:
-        names += ["red_sequence", *["weights"] * bool(CONFIG.tracers), "clustering_lrg"]
-    return [f"{FIGURES}/{name}" for name in names]
 
 
 rule page:
@@ -198,7 +222,8 @@ rule page:
     conda:
         ENV
     params:
-        config=config,
+        config=SETTINGS,
+        logs=LOGS,
         code=code("page"),
     script:
         "../scripts/page.py"
@@ -206,12 +231,23 @@ rule page:
 
 use rule page as full_validation_page with:
     input:
-        expand(rules.full_validation_figures.output, analysis=ANALYSES if CONFIG.tracers else []),
+        expand(rules.full_validation_figures.output, analysis=ANALYSES),
+        expand(rules.coverage.output.figures, analysis=filter(validated_fits, FITTED)),
         rules.artificial_figures.output,
     output:
         f"{OUT}/validation/report.html",
     log:
         f"{LOGS}/full_validation_page.log",
+
+
+use rule page as unblinded_page with:
+    input:
+        rules.unblinded_fit.output.figures,
+        rules.unblinded_fit.output.comparison,
+    output:
+        f"{OUT}/report_unblinded.html",
+    log:
+        f"{LOGS}/unblinded_page.log",
 
 
 rule report:
@@ -223,3 +259,9 @@ rule validate_full:
     input:
         rules.validate.input,
         rules.full_validation_page.output,
+
+
+rule unblind:
+    input:
+        rules.fits.input,
+        rules.unblinded_page.output,

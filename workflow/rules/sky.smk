@@ -1,15 +1,29 @@
-from wtheta.workflow import sources
-
 READING = sources.reading_options(config["survey"])
 SOURCES = sources.tracer_sources(config)
-GENERATED = [SYNTHETIC["tiles"], SYNTHETIC["spectra"]] if CONFIG.synthetic else []
-TILE_PARTS = sources.tile_parts(config["tiles"], GENERATED)
+TILE_PARTS = sources.in_parts(CATALOGUES, CONFIG.tiles.batch) if CONFIG.tiles else {}
+MASK_PARTS = sources.in_parts(MASKS, CONFIG.tiles.batch) if TILE_MASKS else {}
 TILE_COLUMNS = [s["column"] for s in SOURCES.values() if s["table"] == "tiles"]
+
+
+rule tile_masks:
+    input:
+        lambda w: MASK_PARTS[w.part],
+    output:
+        f"{OUT}/tiles/{{part}}/masks.fits",
+    log:
+        f"{LOGS}/tile_masks/{{part}}.log",
+    conda:
+        ENV
+    params:
+        code=code("tile_masks"),
+    script:
+        "../scripts/tile_masks.py"
 
 
 rule footprint:
     input:
-        CONFIG.survey.mask.path if CONFIG.survey.mask else CONFIG.survey.randoms,
+        source=[] if TILE_MASKS else CONFIG.survey.randoms or CONFIG.survey.mask.path,
+        parts=expand(rules.tile_masks.output, part=MASK_PARTS),
     output:
         FOOTPRINT,
     log:

@@ -1,6 +1,7 @@
 from wtheta.config.kids import synthetic_files
 
 SYNTHETIC = synthetic_files(CONFIG.name)
+GENERATED = [SYNTHETIC["tiles"], SYNTHETIC["spectra"]] if CONFIG.synthetic else []
 
 if CONFIG.synthetic:
     LAYOUT = {key: config["synthetic"][key] for key in ("stripes", "coverage", "tiles")}
@@ -9,7 +10,7 @@ if CONFIG.synthetic:
         input:
             CONFIG.synthetic.tiles or [],
         output:
-            **{k: SYNTHETIC[k] for k in ("bright", "lensing", "mask", "gaia", "selection")},
+            **{k: path for k, path in SYNTHETIC.items() if path not in GENERATED},
         log:
             f"{LOGS}/synthetic_survey.log",
         conda:

@@ -1,39 +1,11 @@
+include: "functions/validation.smk"
+
+
 TABLES = f"{OUT}/{{analysis}}/validation/{{study}}/calibration_{{setup}}.fits"
 TRIAL = f"{OUT}/{{analysis}}/validation/{{study}}/{{batch}}.fits"
 RECOVERY = f"{OUT}/validation/recovery.ecsv"
 MOCK_MODEL = MODEL.replace("{purpose}", "mocks")
 ERROR_MOCKS = 10
-
-
-def study(w):
-    return STUDIES[w.analysis][w.study]
-
-
-def imprints(w):
-    """The survey's δ_OR for each bias of a study."""
-    setups = [setup for setup, _ in study(w).settings(CONFIG)["biases"].values()]
-    return [
-        SYNTHETIC["selection"] if setup == KNOWN else SELECTION.format(setup=setup, **w)
-        for setup in setups
-    ]
-
-
-def outcomes(analysis, names):
-    """The inputs from which `wtheta.workflow.trials.outcome` opens some studies."""
-    files, count = {}, ANALYSES[analysis].mocks.count
-    for name in names:
-        wanted = STUDIES[analysis][name]
-        # Errors are slow to measure. Only the fits' coverage needs them for every mock.
-        few = name == "errors" and analysis == "bright"
-        parts = mock_batches(analysis, min(ERROR_MOCKS, count) if few else count)
-        setups = list(wanted.calibrated.values()) if has_calibration(analysis) else []
-        files[f"{name}_batches"] = expand(TRIAL, analysis=analysis, study=name, batch=parts)
-        files[f"{name}_tables"] = expand(TABLES, analysis=analysis, study=wanted.tables, setup=setups)
-    return files
-
-
-def study_settings(analysis, names):
-    return {name: STUDIES[analysis][name].settings(CONFIG) for name in names}
 
 
 rule validation_calibration:
@@ -42,7 +14,9 @@ rule validation_calibration:
         patches=PATCHES,
         spectra=SPECTRA,
         model=MOCK_MODEL,
-        selection=lambda w: SELECTION.format(analysis=w.analysis, setup=ANALYSES[w.analysis].correction),
+        selection=lambda w: SELECTION.format(
+            analysis=w.analysis, setup=ANALYSES[w.analysis].correction
+        ),
     output:
         TABLES,
     log:
@@ -85,12 +59,6 @@ rule trial:
         code=code("trial"),
     script:
         "../scripts/trial.py"
-
-
-def mock_batches_over(w):
-    """The batch of fields that holds a batch of trials."""
-    first = sources.numbers(w.batch)[0]
-    return [b for b in mock_batches(w.analysis) if first in sources.numbers(b)]
 
 
 rule judge:
@@ -137,7 +105,7 @@ rule artificial:
     conda:
         ENV
     params:
-        sample=CONFIG.validation.samples[0],
+        sample=MAIN,
         mocks=CONFIG.mocks.count,
         recipe=CONFIG.setups["T1mock"].recipe(),
         nside=CONFIG.tracer_nside,
@@ -150,4 +118,4 @@ rule artificial:
 
 rule validate:
     input:
-        RECOVERY if CONFIG.tracers else [],
+        needing(CONFIG.tracers, "Add `tracers`.", RECOVERY),

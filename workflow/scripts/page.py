@@ -4,4 +4,6 @@ from wtheta.io.report import write_report
 from wtheta.workflow.job import job
 
 with job(snakemake):
-    write_report(snakemake.output[0], list(snakemake.input), snakemake.params.config)
+    write_report(
+        snakemake.output[0], list(snakemake.input), snakemake.params.config, snakemake.params.logs
+    )

@@ -8,8 +8,9 @@ from wtheta.workflow.job import job
 with job(snakemake) as provenance:
     params, output = snakemake.params, snakemake.output
     survey = synthetic.survey(snakemake)
-    bright, selection = survey.bright(Cosmology(**params.cosmology), params.bias, params.density)
-    store.write_table(output.bright, bright, provenance)
+    tables, selection = survey.bright(Cosmology(**params.cosmology), params.bias, params.density)
+    for name, table in tables.items():
+        store.write_table(output[name], table, provenance)
     store.write_table(output.lensing, survey.lensing_catalogue(), provenance, extname="OBJECTS")
     products.write_map(output.mask, survey.footprint, products.FRACTION, provenance)
     products.write_map(output.gaia, survey.gaia_density(), "STARDENS", provenance)

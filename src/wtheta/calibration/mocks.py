@@ -21,7 +21,7 @@ from wtheta.clustering.map_engine import Correlation, Sketcher
 from wtheta.clustering.survey import correlations
 from wtheta.seeds import stream
 from wtheta.selection.methods import Method
-from wtheta.simulate.lognormal import Fields, amplified, poisson_points
+from wtheta.simulate.lognormal import RESOLVED, Fields, amplified, poisson_points
 from wtheta.sky.maps import Footprint, Selection, SkyMap
 from wtheta.sky.pixels import pixel_size
 from wtheta.sky.sample import Sample
@@ -35,7 +35,7 @@ AMPLITUDE_RANGE = 2.4
 NODE_SCATTER = 0.25
 CORRELATION_RANGE = 0.3
 WEAK, STRONG = 1.3, 0.25
-"""Two mocks in three carry up to `WEAK` times the data's selection; the third has an rms `STRONG`."""
+"""Two mocks in three carry up to `WEAK` times the data's selection; one has an rms `STRONG`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +127,9 @@ class Calibrator:
         mocks = [likeness.varied(k, rng) for k, rng in enumerate(streams)]
         w, scatter = self.run(mocks, "table"), np.array([mock.scatter for mock in mocks])
         theta = self.sketcher.bins.centres
-        resolved = theta >= min(3 * pixel_size(self.fields.grid.nside), theta[len(theta) // 2])
+        resolved = theta >= min(
+            RESOLVED * pixel_size(self.fields.grid.nside), theta[len(theta) // 2]
+        )
         return {
             pair: Calibration(
                 self.sketcher.bins, w[0, :, k], w[1, :, k], w[2, :, k], scatter, resolved

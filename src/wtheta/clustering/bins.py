@@ -33,8 +33,12 @@ class Bins:
         """The geometric mean of each bin's edges."""
         return np.sqrt(self.edges[:-1] * self.edges[1:])
 
+    def between(self, low: float, high: float) -> np.ndarray:
+        """Whether each bin's centre lies in a range."""
+        return (self.centres > low) & (self.centres < high)
+
     @property
     def judged(self) -> np.ndarray:
         """The bins over which corrections are judged: J21's 7–100′, or all if none lies there."""
-        inside = (self.centres > 7) & (self.centres < 100)
+        inside = self.between(7, 100)
         return inside if inside.any() else ~inside

@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from wtheta.config.base import Name, Nside, Section
 
@@ -101,6 +101,21 @@ class Validation(Section):
     """Each (bias, recovery) to try without calibration, as in the paper's Table 3."""
 
 
+class Fit(Section):
+    prior: tuple[NonNegativeFloat, PositiveFloat] | None = None
+    """The range of the flat prior on b. By default 1 to 3 for red samples, and else 0.3 to 4."""
+    dz: NonNegativeFloat | None = None
+    """The width of the prior on a shift of n(z). By default a red bin's own estimate, else 0."""
+    min_scale: NonNegativeFloat = 8
+    """The smallest comoving separation that is fitted, in Mpc/h."""
+
+    @model_validator(mode="after")
+    def _increasing(self) -> Self:
+        if self.prior and self.prior[0] >= self.prior[1]:
+            raise ValueError("give the lower end of `prior` first.")
+        return self
+
+
 class Analysis(Section):
     cross: list[tuple[Name, Name]] | None = None
     """Pairs of samples to cross-correlate. For KiDS-Bright's bins, 1–2 and 1a–2a by default."""
@@ -118,3 +133,5 @@ class Analysis(Section):
     """The mocks that validation uses."""
     validation: Validation = Validation()
     """What is tried on them."""
+    fits: dict[Name, Fit] = {}
+    """The samples whose bias is fitted, by name. Every red bin is fitted, named here or not."""

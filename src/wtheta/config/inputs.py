@@ -33,7 +33,8 @@ class Survey(Positions):
     catalogue: str
     """The galaxies: FITS, Parquet, ECSV, CSV or text."""
     mask: MapFile | None = None
-    """The observed fraction of each pixel. Give this or `randoms`."""
+    """The observed fraction of each pixel, or the word `tiles` for the mask images beside the
+    tiles' catalogues. Give this or `randoms`."""
     randoms: str | None = None
     """A table of random points. The galaxies' weight and cuts apply if it has their columns."""
     weight: str | None = None
@@ -42,6 +43,8 @@ class Survey(Positions):
     """The column whose histogram is a sample's n(z)."""
     cut: str | None = None
     """A condition that every sample must pass, such as `masked == 0`."""
+    split: str | None = None
+    """A condition, such as `u - i > 2.66`, by which the report splits galaxies and clones."""
 
     @model_validator(mode="after")
     def _one_sky(self) -> Self:
@@ -56,15 +59,20 @@ class Tracer(Positions):
     map: MapFile | None = None
     """A map of the condition. A plain string stands for this. Give this or `column`."""
     column: str | None = None
-    """A column, or an expression of columns, that is averaged in each pixel."""
+    """A column, or an expression of columns, to make the map from."""
     table: str | None = None
     """The file that has the column, a pattern with `*`, or the word `tiles`. By default the
     survey's catalogue."""
+    rows: Literal["mean", "nearest", "density"] = "mean"
+    """How rows become a map: their `mean` in each pixel; the `nearest`, for a table of tiles; or
+    their `density` per deg² in pixels of nside 512, for stars, when `column` is a condition."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if (self.map is None) == (self.column is None):
             raise ValueError("give either `map` or `column`.")
+        if self.table == "tiles" and self.rows != "mean":
+            raise ValueError("a column of the `tiles` can only be averaged.")
         return self
 
 
@@ -77,13 +85,49 @@ class SampleCut(Section):
     """A table with columns `z` and `nz`, in place of the histogram of `survey.redshift`."""
 
 
+class Download(Section):
+    shorthand = "url"
+
+    url: str | None = Field(None, pattern="^https?://")
+    """Where to get the file if it is not there. A plain string stands for this."""
+    sha256: str | None = None
+    """Its checksum, if known."""
+    size: int | None = None
+    """Its size in bytes, if known."""
+    manual: str | None = None
+    """In place of `url`: what to tell a user who lacks the file."""
+
+
+class Reference(Positions):
+    catalogue: str
+    """Its galaxies, with the columns that the samples' cuts use."""
+    randoms: str
+    """Its random points."""
+    patches: int = Field(20, ge=2, le=1000)
+    """Jackknife patches."""
+    cut: str | None = None
+    """Its limit, such as `MAG_AUTO_CALIB < 19.8`, to try on the survey's galaxies too."""
+
+
 class Tiles(Section):
-    catalogues: str
-    """A pattern with `*` for the files."""
+    catalogues: str | None = None
+    """A pattern with `*` for the files. Give this or `list`."""
+    list: str | None = None
+    """A file of their names or addresses, or the release's wget script, which is never run."""
+    folder: str = "resources/tiles"
+    """With `list`: where the files are, or are downloaded to."""
+    url: str | None = Field(None, pattern="^https?://")
+    """With `list`: the address under which plain names are found."""
     cut: str | None = "MASK & 28668 == 0"
     """The rows to use."""
     batch: int = Field(100, ge=1)
     """Tiles in one job. Results do not depend on it."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.catalogues is None) == (self.list is None):
+            raise ValueError("give either `catalogues` or `list`.")
+        return self
 
 
 class Synthetic(Section):

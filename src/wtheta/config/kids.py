@@ -41,6 +41,8 @@ def synthetic_files(name: str) -> dict[str, str]:
         "mask": f"{folder}/mask.fits",
         "gaia": f"{folder}/gaia_density.fits",
         "selection": f"{folder}/true_selection.fits",
+        "reference": f"{folder}/reference.fits",
+        "reference_randoms": f"{folder}/reference_randoms.fits",
         "tiles": f"{folder}/tiles",
         "spectra": f"{folder}/spectra",
     }
@@ -54,7 +56,12 @@ def synthetic_inputs(name: str) -> dict[str, Any]:
     spectra: dict[str, Any] = {s: {"table": f"{files['spectra']}/{s}.fits"} for s in SPECTRA}
     spectra["COSMOS"]["photometry"] = f"{files['spectra']}/COSMOS_photometry.fits"
     return {
-        "survey": {**survey, "cut": "masked == 0"},
+        "survey": {**survey, "cut": "masked == 0", "split": "u_i > 2.66"},
+        "reference": {
+            "catalogue": files["reference"],
+            "randoms": files["reference_randoms"],
+            "cut": "MAG_AUTO_CALIB < 19.8",
+        },
         "tiles": {"catalogues": f"{files['tiles']}/*_cat.fits"},
         "tracers": {
             "psf_fwhm": {"table": files["lensing"], "column": PSF_FWHM},

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Collection, Iterable
-from typing import Any, Self
+from pathlib import Path
+from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from wtheta.config import kids
-from wtheta.config.analysis import Analysis
+from wtheta.config.analysis import Analysis, Fit
 from wtheta.config.base import Name, Nside, RunName, Section, merged
-from wtheta.config.inputs import SampleCut, Survey, Synthetic, Tiles, Tracer
+from wtheta.config.inputs import Download, Reference, SampleCut, Survey, Synthetic, Tiles, Tracer
 from wtheta.config.lrg import Lrg
 from wtheta.config.setups import BUILT_IN, Setup
 from wtheta.errors import suggestion
@@ -31,6 +32,8 @@ class _Inputs(Section):
     """The galaxies, and where they could have been seen."""
     tiles: Tiles | None = None
     """Nine-band catalogues in the format of KiDS DR4, for tracers and the red sequence."""
+    downloads: dict[str, Download] = {}
+    """How to get any of the other input files, by its path."""
     tracers: dict[Name, Tracer] = {}
     """Observing conditions, by name. Without any, w(θ) is measured but not corrected."""
     tracer_nside: Nside = 1024
@@ -38,6 +41,8 @@ class _Inputs(Section):
     samples: dict[Name, SampleCut] = {}
     """Cuts of the catalogue, by name. By default `total`; for KiDS-Bright, the paper's bins 1, 2,
     1a, 2a and total."""
+    reference: Reference | None = None
+    """A complete sample, such as GAMA, to set beside the survey's w(θ)."""
     setups: dict[Name, Setup] = {}
     """Ways to estimate the selection, by name. Built in are `som`, `ridge`, and the paper's 100A,
     100B, 100C, 800A, 800B, 800C, 800Ares2 and T1mock; settings given for those are laid over
@@ -46,11 +51,21 @@ class _Inputs(Section):
     """Random clones of each galaxy in the master catalogue, or 0 for no such file."""
 
 
+class Blinding(Section):
+    key: str | None = None
+    """The secret, made on first use. By default blinding/NAME.key. The variable
+    WTHETA_BLINDING_KEY takes its place if set."""
+    scheme: Literal["shift", "v20"] = "shift"
+    """`shift`, or the paper's `v20`, which usually refuses noisy data."""
+
+
 class Config(Analysis, _Inputs):
     lrg: Lrg | None = None
     """The red-sequence analysis. It also takes every setting from `cross` to here, with the
     defaults of Vakili et al. (2020): `ridge`, 15 bins over 10–100′, the MICE cosmology, and
     mocks with a bias of 1.8."""
+    blinding: Blinding = Blinding()
+    """How fits are blinded."""
 
     @property
     def analyses(self) -> dict[str, Analysis]:
@@ -77,7 +92,9 @@ class Config(Analysis, _Inputs):
 
     @model_validator(mode="before")
     @classmethod
-    def _fill_in(cls, given: Any) -> Any:
+    def _fill_in(cls, given: Any, info: ValidationInfo) -> Any:
+        if info.context == "resolved":
+            return given
         settings = dict(given)
         if "synthetic" in settings:
             settings["synthetic"] = settings["synthetic"] or {}
@@ -98,10 +115,18 @@ class Config(Analysis, _Inputs):
             papers = kids.PAPER_TRACERS.get(name, [])
             usual = papers if papers and set(papers) <= set(self.tracers) else list(self.tracers)
             setup.tracers = setup.tracers or usual
-        if not self.tiles and (self.lrg or any(t.table == "tiles" for t in self.tracers.values())):
-            raise ValueError("`tiles` is missing, and `lrg` or a tracer needs it.")
+        read = [t.table for t in self.tracers.values()] + [
+            self.survey.mask and self.survey.mask.path
+        ]
+        if not self.tiles and (self.lrg or "tiles" in read):
+            raise ValueError("`tiles` is missing, and `lrg`, the mask or a tracer needs it.")
+        if len({Path(path).name for path in self.downloads}) < len(self.downloads):
+            raise ValueError("two `downloads` have the same file name. Rename one.")
         if self.lrg and not self.survey.mask:
             raise ValueError("`lrg` needs a `survey.mask`, to know the survey's area.")
+        self.blinding.key = self.blinding.key or f"blinding/{self.name}.key"
+        if Path(self.blinding.key).resolve().is_relative_to(Path("results").resolve()):
+            raise ValueError("keep `blinding.key` outside results/, which is shared and deleted.")
         for name, analysis in self.analyses.items():
             self._resolve_analysis(name, analysis)
         return self
@@ -109,7 +134,8 @@ class Config(Analysis, _Inputs):
     def _resolve_analysis(self, name: str, analysis: Analysis) -> None:
         samples, validation = self.samples_of(name), analysis.validation
         prefix = "" if analysis is self else f"{name}."
-        analysis.measure.patches = analysis.measure.patches or (31 if analysis is self else 100)
+        self._resolve_fits(name, analysis)
+        analysis.measure.patches = analysis.measure.patches or (100 if analysis.fits else 31)
         if analysis.compare is None:
             analysis.compare = ["100A"] if self._can_run("100A") else []
         main = ["total" if "total" in samples else samples[0]]
@@ -126,6 +152,20 @@ class Config(Analysis, _Inputs):
             used = [*validation.biases, *(bias for bias, _ in validation.pairs)]
             used = [self.imprint(bias)[0] for bias in used] + [r for _, r in validation.pairs]
             self._check_setups(f"{prefix}validation", used)
+
+    def _resolve_fits(self, name: str, analysis: Analysis) -> None:
+        red = analysis is self.lrg
+        _known("lrg.fits" if red else "fits", analysis.fits, self.samples_of(name), "sample")
+        if red:
+            analysis.fits = {s: analysis.fits.get(s, Fit()) for s in self.samples_of(name)}
+        for sample, fit in analysis.fits.items():
+            fit.prior = fit.prior or ((1, 3) if red else (0.3, 4))
+            if not (red or self.survey.redshift or self.samples[sample].nz):
+                raise ValueError(
+                    f"fitting `{sample}` needs its n(z). Give `survey.redshift`, or its `nz`."
+                )
+        if red and set(self.samples) & set(analysis.fits):
+            raise ValueError("a sample has the name of a red bin. Rename it.")
 
     def _can_run(self, setup: str) -> bool:
         needed = self.setups[setup].tracers

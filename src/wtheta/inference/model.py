@@ -11,10 +11,8 @@ from wtheta.clustering.bins import Bins
 from wtheta.errors import InputError
 from wtheta.sky.maps import Footprint
 from wtheta.sky.pixels import ARCMIN
-from wtheta.theory import Cosmology, Redshifts
-
-MICE = Cosmology(omega_m=0.25, omega_b=0.044, h=0.7, sigma8=0.8, n_s=0.95)
-"""The cosmology of V20's fits."""
+from wtheta.sky.redshifts import Redshifts
+from wtheta.theory import Cosmology
 
 DZ_REACH = 5
 """The Gaussian prior on δz ends this many widths from zero."""

@@ -37,6 +37,7 @@ DEC_NAMES = (
 )
 AngleUnit = Literal["deg", "rad"]
 CHUNK = 1_000_000
+MAX_ROWS = 200_000_000
 
 log = logging.getLogger(__name__)
 
@@ -78,6 +79,10 @@ def sample_from(
             raise InputError(
                 f"The sample is empty: no row of {path} is left by `{cut}`. Loosen it."
             )
+    if len(rows) > MAX_ROWS:
+        raise InputError(
+            f"{path} has {len(rows):,} rows to read, past the limit of {MAX_ROWS:,}. Cut it down."
+        )
     weights = None
     if weight:
         weights = take_numbers(table, weight)[rows]
@@ -85,7 +90,7 @@ def sample_from(
         if not weights.any():
             raise InputError(f"Every `{weight}` in {path} is zero. Name another column.")
     values = {name: measured(table, e)[rows] for name, e in (columns or {}).items()}
-    angles = read_angles(table, rows, ra=ra, dec=dec, unit=unit)
+    angles = read_angles(table, rows, ra=ra, dec=dec, unit=unit, alone=randoms)
     return Sample.from_angles(*angles, weights, {**values, "input_row": rows})
 
 
@@ -106,14 +111,17 @@ def read_angles(
     ra: str | None = None,
     dec: str | None = None,
     unit: AngleUnit | None = None,
+    alone: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """RA and Dec of some rows, in degrees."""
+    """RA and Dec of some rows, in degrees. `alone` says that no mask will show a wrong unit."""
     path = table.meta["path"]
     ra = ra or find_column(table, RA_NAMES, "right ascension", "ra")
     dec = dec or find_column(table, DEC_NAMES, "declination", "dec")
     lon, lat = take_numbers(table, ra, rows), take_numbers(table, dec, rows)
     _check(np.isfinite(lon) & np.isfinite(lat), rows, path, "a blank or NaN position")
     stated = unit or str(table[match_name(table.colnames, ra, path)].unit or "").lower()
+    if alone and not stated and np.abs(lat).max() <= np.pi / 2 and np.abs(lon).max() <= 2 * np.pi:
+        raise InputError(f"The angles in {path} could be degrees or radians. Set `unit`.")
     if stated.startswith("rad"):
         lon, lat = np.degrees(lon), np.degrees(lat)
     elif stated in ("h", "hourangle"):

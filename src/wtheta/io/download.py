@@ -1,29 +1,25 @@
-"""Downloads that resume, and the lists of addresses that surveys publish as wget scripts."""
+"""Downloads that resume."""
 
 import hashlib
 import json
 import logging
 import os
-import re
-import shlex
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 import requests
 import tenacity
 import urllib3
 
 from wtheta.errors import InputError
-from wtheta.io.tables import reading
+from wtheta.io.reading import reading
 
 CHUNK = 2**16
 LONGEST_WAIT = 120
 """In seconds, between two attempts."""
 BUSY = {408, 429, 500, 502, 503, 504}
 """HTTP statuses that may pass."""
-PLAIN_NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
 
 log = logging.getLogger(__name__)
 
@@ -79,45 +75,6 @@ def download(
             f"Cannot write {path}: {error.strerror}. Make sure that {job.path.parent} is a "
             "writable folder with free space, then run again to resume."
         ) from error
-
-
-def read_wget_script(path: Path | str) -> dict[str, str]:
-    """The address of each file name in a wget script or a list of addresses. Nothing is run.
-
-    Names come from the addresses alone; options, `-O` among them, and other commands are ignored.
-    """
-    path = Path(path)
-    files: dict[str, str] = {}
-    with reading(path):
-        for line in path.read_text(encoding="utf-8-sig").replace("\\\n", " ").splitlines():
-            for url in _addresses(line):
-                name = unquote(urlsplit(url).path.rpartition("/")[2])
-                if not PLAIN_NAME.fullmatch(name):
-                    raise InputError(f"{path} lists {url}, with no plain file name. Remove it.")
-                if files.setdefault(name, url) != url:
-                    raise InputError(f"{path} lists two addresses for {name}. Keep one.")
-    if not files:
-        raise InputError(f"{path} lists no http addresses. Give the release's wget script.")
-    return files
-
-
-def mask_of(catalogue: str) -> str:
-    """The name or address of a KiDS tile's mask image, from that of its catalogue."""
-    mask, found = re.subn(r"_cat\.fits(\.gz)?$", "_msk.fits.gz", catalogue)
-    if not found:
-        raise InputError(
-            f"Cannot name the mask of {catalogue}, which does not end in _cat.fits. "
-            "Keep the release's file names."
-        )
-    return mask
-
-
-def _addresses(line: str) -> list[str]:
-    if not re.match(r"\s*((\S*/)?wget\s|https?://)", line):
-        return []
-    words = shlex.shlex(line, posix=True, punctuation_chars=True)
-    words.whitespace_split = True
-    return [word for word in words if word.startswith(("http://", "https://"))]
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from wtheta.inference.model import Model, Setup
 from wtheta.inference.posterior import Chain
 from wtheta.io import store
 from wtheta.io.store import Provenance
-from wtheta.theory import Redshifts
+from wtheta.sky.redshifts import Redshifts
 
 SACC_NOTES = {
     "bins": "Only the bins that pass each scale cut. Angles are in arcmin; w is a bin average.",

@@ -8,7 +8,7 @@ from astropy.io import fits
 from ducc0.healpix import Healpix_Base
 
 from wtheta.errors import InputError
-from wtheta.io.tables import reading
+from wtheta.io.reading import reading
 from wtheta.sky.cuts import match_name
 from wtheta.sky.maps import Footprint, SkyMap
 from wtheta.sky.pixels import centres, neighbours, pixels_of
@@ -19,6 +19,7 @@ Frame = Literal["equatorial", "galactic", "ecliptic"]
 UNSEEN = -1e30
 """HEALPix marks pixels without data by a value below this."""
 CHUNK = 2**22
+MAX_PIXELS = 400_000_000
 PIXEL_COLUMNS = ("PIXEL", "HPIX", "HPXPIXEL", "PIX", "IPIX")
 
 
@@ -78,6 +79,10 @@ def _read_healsparse(path: Path, column: str | None) -> tuple[int, np.ndarray, n
     sparse = HealSparseMap.read(str(path))
     if sparse.is_wide_mask_map:
         raise InputError(f"{path} holds mask bits. Save the observed pixels as a boolean map.")
+    if sparse.n_valid > MAX_PIXELS:
+        raise InputError(
+            f"{path} has more than {MAX_PIXELS:,} pixels. Degrade it to a lower nside."
+        )
     pixels = sparse.valid_pixels
     values = sparse.get_values_pix(pixels)
     if sparse.is_rec_array:

@@ -3,8 +3,9 @@
 import gzip
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from io import BufferedIOBase
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,8 @@ from astropy.io import fits
 from astropy.wcs import WCS, FITSFixedWarning
 
 from wtheta.errors import InputError
-from wtheta.io.tables import reading
+from wtheta.io.reading import reading
+from wtheta.io.store import Provenance, read_arrays, write_arrays
 from wtheta.simulate.masks import FULL_SIZE, Bounds, draw_mask, tile_grid
 from wtheta.simulate.tiles import MASK_NSIDE
 from wtheta.sky.images import ImageGrid, image_footprint
@@ -106,3 +108,19 @@ def _unmasked(
         yield (band + offset if zero else band) & flags == 0
     while stream.read(2**20):  # gzip compares its checksum only at the end of the file.
         pass
+
+
+def write_parts(path: Path | str, parts: Sequence[Footprint], provenance: Provenance) -> None:
+    """Tiles' footprints end to end, unmerged, so that their sum does not depend on the batches."""
+    # The leading zero keeps the FITS images from being empty when every tile is.
+    arrays = {
+        key: np.concatenate([[0], *(getattr(p, key) for p in parts)])
+        for key in ("pixels", "values")
+    }
+    write_arrays(path, arrays, provenance, sizes=[len(part.pixels) for part in parts])
+
+
+def read_parts(path: Path | str) -> Iterator[Footprint]:
+    arrays, meta = read_arrays(path)
+    for start, stop in pairwise(np.cumsum([1, *meta["sizes"]])):
+        yield Footprint(MASK_NSIDE, arrays["pixels"][start:stop], arrays["values"][start:stop])

@@ -2,16 +2,28 @@
 
 import base64
 import json
+import re
 from collections.abc import Mapping, Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-import wtheta
-
 if TYPE_CHECKING:
     from wtheta.report.section import Section
+
+PACKAGES = (
+    "wtheta",
+    "snakemake",
+    "numpy",
+    "scipy",
+    "numba",
+    "astropy",
+    "pyccl",
+    "emcee",
+    "treecorr",
+)
 
 
 def write_section(folder: Path | str, section: "Section") -> None:
@@ -32,7 +44,7 @@ def write_section(folder: Path | str, section: "Section") -> None:
 
 
 def write_report(
-    path: Path | str, folders: Sequence[Path | str], config: Mapping[str, Any]
+    path: Path | str, folders: Sequence[Path | str], config: Mapping[str, Any], logs: Path | str
 ) -> None:
     """One page that needs no other file."""
     sections = [json.loads(Path(folder, "section.json").read_text()) for folder in folders]
@@ -46,6 +58,16 @@ def write_report(
         sections=sections,
         config=config,
         settings=json.dumps(config, indent=2, ensure_ascii=False),
-        version=wtheta.__version__,
+        versions={name: version(name) for name in PACKAGES},
+        times=step_times(logs),
     )
     Path(path).write_text(page, encoding="utf-8")
+
+
+def step_times(logs: Path | str) -> list[tuple[str, int, float]]:
+    """Each rule, its number of jobs and their total seconds, from the last lines of their logs."""
+    seconds: dict[str, list[float]] = {}
+    for log in Path(logs).rglob("*.log"):
+        if match := re.search(rb"^(\w+) took ([\d.]+) s$", log.read_bytes()[-200:], re.MULTILINE):
+            seconds.setdefault(match[1].decode(), []).append(float(match[2]))
+    return sorted(((rule, len(s), sum(s)) for rule, s in seconds.items()), key=lambda row: -row[2])

@@ -55,7 +55,8 @@ def matched_spectra(surveys: Mapping[str, Mapping[str, Any]], photometry: Iterab
         )
         if not count:
             raise InputError(
-                f"No spectrum of {surveys[name]['table']} matches an object. Check its positions, or leave it out."
+                f"No spectrum of {surveys[name]['table']} matches an object. Check its "
+                "positions, or leave it out."
             )
     return matched
 

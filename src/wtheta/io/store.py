@@ -15,7 +15,8 @@ from astropy.table import Table
 
 import wtheta
 from wtheta.errors import InputError
-from wtheta.io.tables import open_table, reading, take
+from wtheta.io.reading import reading
+from wtheta.io.tables import open_table, take
 from wtheta.sky.maps import SkyMap
 
 FORMAT = 1
@@ -106,7 +107,12 @@ def write_maps(
 ) -> None:
     """Maps on the pixels of `grid`, as one standard partial HEALPix file."""
     table = Table({"PIXEL": grid.pixels, **maps}, copy=False)
-    healpix = {"pixtype": "HEALPIX", "ordering": "NESTED", "coordsys": "C", "nside": grid.nside}
+    healpix: dict[str, Any] = {
+        "pixtype": "HEALPIX",
+        "ordering": "NESTED",
+        "coordsys": "C",
+        "nside": grid.nside,
+    }
     write_table(path, table, provenance, **healpix, indxschm="EXPLICIT", object="PARTIAL", **meta)
 
 

@@ -1,8 +1,6 @@
 """The one way in for tables: FITS, Parquet, ECSV, CSV and text, compressed or not."""
 
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,25 +9,8 @@ from astropy.table import Table
 from astropy.utils.data import get_readable_fileobj
 
 from wtheta.errors import InputError
+from wtheta.io.reading import reading
 from wtheta.sky.cuts import match_name
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Turn a library's complaint about a file into one that names the file."""
-    if not path.is_file():
-        raise InputError(f"There is no file {path}. Check the path.")
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("error", message="File may have been truncated")
-            yield
-    except InputError:
-        raise
-    except UnicodeError as error:
-        raise InputError(f"{path} is not FITS, Parquet or UTF-8 text. Save it as one.") from error
-    except (OSError, EOFError, ValueError, Warning) as error:
-        reason = " ".join(str(error).split()).rstrip(".")
-        raise InputError(f"Cannot read {path}: {reason}. Repair or replace the file.") from error
 
 
 def open_table(path: Path | str) -> Table:

@@ -57,7 +57,7 @@ class Tile:
         )
 
     def photometry(self, faintest: float, keep: Sequence[str] = ()) -> Table:
-        """Objects brighter than `faintest` in r, with arrays by band of `gaap`, `gaap_err` and `limit`."""
+        """Objects brighter than `faintest` in r, with arrays `gaap`, `gaap_err` and `limit`."""
         raw = take_numbers(self.table, "MAG_AUTO")[self.rows]
         total = raw + self._zero_point() - take_numbers(self.table, "EXTINCTION_r")[self.rows]
         bright = (raw > FAILURE) & (total < faintest)

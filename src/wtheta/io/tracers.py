@@ -2,16 +2,24 @@
 
 import glob
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
 from astropy.table import Table
 
-from wtheta.errors import InputError
 from wtheta.io.catalogues import stream_columns
 from wtheta.io.maps import read_map
 from wtheta.sky.maps import Footprint
-from wtheta.sky.tracers import Tracers, from_map, from_sums, pixel_sums
+from wtheta.sky.tracers import (
+    COUNT_NSIDE,
+    Tracers,
+    from_counts,
+    from_map,
+    from_nearest,
+    from_sums,
+    pixel_sums,
+)
 
 
 def build_tracers(
@@ -26,24 +34,28 @@ def build_tracers(
     for name, source in sources.items():
         if source["map"]:
             maps[name] = from_map(read_map(**source["map"]), footprint, nside, name)
-        else:
+        elif source["rows"] == "mean":
             tables[source["table"], source["ra"], source["dec"], source["unit"]][name] = source[
                 "column"
             ]
-    for (pattern, ra, dec, unit), columns in tables.items():
+        else:
+            position = (source[key] for key in ("ra", "dec", "unit"))
+            chunks = _chunks([source["column"]], source["table"], *position)
+            if source["rows"] == "density":
+                maps[name] = from_counts((pixel_sums(*c, COUNT_NSIDE) for c in chunks), grid, name)
+            else:
+                points, values = zip(*chunks, strict=True)
+                maps[name] = from_nearest(np.concatenate(points), np.hstack(values)[0], grid, name)
+    for table, columns in tables.items():
         sums = tile_sums
-        if pattern != "tiles":
-            chunks = stream_columns(
-                matching(pattern), list(columns.values()), ra=ra, dec=dec, unit=unit
-            )
-            sums = (pixel_sums(*chunk, nside) for chunk in chunks)
+        if table[0] != "tiles":
+            sums = (pixel_sums(*chunk, nside) for chunk in _chunks(list(columns.values()), *table))
         maps |= from_sums(sums, grid, list(columns))
     return Tracers(grid, {name: maps[name] for name in sources})
 
 
-def matching(pattern: str) -> list[str]:
-    """The files that a path, or a pattern with `*`, stands for."""
-    paths = sorted(glob.glob(pattern)) if "*" in pattern else [pattern]  # noqa: PTH207
-    if not paths:
-        raise InputError(f"No file matches {pattern}. Check the pattern.")
-    return paths
+def _chunks(
+    columns: list[str], pattern: str, ra: str | None, dec: str | None, unit: str | None
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    paths = sorted(glob.glob(pattern)) or [pattern]  # noqa: PTH207
+    return stream_columns(paths, columns, ra=ra, dec=dec, unit=unit)

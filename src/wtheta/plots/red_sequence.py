@@ -31,7 +31,12 @@ def colours_and_redshift(members: Table, field: Table, bands: Sequence[str]) -> 
         limits = np.nanpercentile(ours[:, k], [1, 99]) + np.array([-0.15, 0.15])
         extent = [(members["z_red"].min(), members["z_red"].max()), limits]
         ax.hist2d(
-            members["z_red"], np.nan_to_num(ours[:, k], nan=99), 60, extent, cmin=1, rasterized=True
+            members["z_red"],
+            np.nan_to_num(ours[:, k], nan=99),
+            bins=60,
+            range=extent,
+            cmin=1,
+            rasterized=True,
         )
         ax.plot(field["z_red"], theirs[:, k], "*", color=style.RED, ms=2.5, mew=0)
         ax.set(xlabel=Z_RED, ylabel="${} - {}$".format(*names))
@@ -42,7 +47,7 @@ def sersic_indices(red: np.ndarray, everything: np.ndarray) -> Figure:
     """Fig. 2."""
     figure, (ax,) = style.panels(1)
     for values, label, line in ((red, "red sequence", "-"), (everything, "all galaxies", "--")):
-        ax.hist(values, 24, (0, 8), density=True, histtype="step", label=label, ls=line)
+        ax.hist(values, bins=24, range=(0, 8), density=True, histtype="step", label=label, ls=line)
     ax.set(xlabel="Sérsic index", ylabel="probability density")
     ax.legend()
     return figure
@@ -56,9 +61,8 @@ def stars_and_galaxies(
     top = max(table["z_red"].max() for table in members.values())
     for ax, (name, table) in zip(axes, members.items(), strict=True):
         shown = table[:: max(1, len(table) // POINTS)]
-        dots = ax.scatter(
-            *star_colours(shown).T, 2, shown["z_red"], vmin=0.1, vmax=top, rasterized=True
-        )
+        x, y = star_colours(shown).T
+        dots = ax.scatter(x, y, s=2, c=shown["z_red"], vmin=0.1, vmax=top, rasterized=True)
         stellar = star_colours(table[table["stellar"]][:POINTS]).T
         ax.plot(
             *stellar,
@@ -85,7 +89,8 @@ def stars_and_galaxies(
 
 def _contours(ax: Axes, colours: np.ndarray) -> None:
     """Around 68% and 95% of the points."""
-    counts, x, y = np.histogram2d(*np.nan_to_num(colours, nan=99).T, 100, COLOUR_PLANE)
+    first, second = np.nan_to_num(colours, nan=99).T
+    counts, x, y = np.histogram2d(first, second, bins=100, range=COLOUR_PLANE)
     density = gaussian_filter(counts, 1)
     ranked = np.sort(density.ravel())
     levels = ranked[np.searchsorted(np.cumsum(ranked) / ranked.sum(), [0.05, 0.32])]
@@ -124,7 +129,12 @@ def redshift_comparison(spectra: Mapping[str, Table]) -> Figure:
     figure, axes = style.panels(len(spectra), height=4)
     for ax, (name, table) in zip(axes, spectra.items(), strict=True):
         image = ax.hist2d(
-            table["z_spec"], table["z_red"], 100, [(0, 1)] * 2, norm="log", rasterized=True
+            table["z_spec"],
+            table["z_red"],
+            bins=100,
+            range=[(0, 1)] * 2,
+            norm="log",
+            rasterized=True,
         )[3]
         ax.axline((0, 0), slope=1, color=style.GREY, lw=0.5)
         ax.set(xlabel=r"$z_\mathrm{spec}$", ylabel=Z_RED, title=name, aspect="equal")
@@ -139,8 +149,8 @@ def scaled_residuals(residuals: Sequence[np.ndarray], fits: Table) -> Figure:
     for ax, values, fit in zip(axes, residuals, fits, strict=True):
         ax.hist(
             values,
-            40,
-            (-6, 6),
+            bins=40,
+            range=(-6, 6),
             density=True,
             color=style.ORANGE,
             alpha=0.6,

@@ -54,7 +54,8 @@ def panels(
 def angle_axis(axes: Iterable[Axes]) -> None:
     for ax in axes:
         ax.set(xscale="log", xlabel=r"$\theta$ [arcmin]")
-        ax.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        low, high = ax.get_xlim()
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 3) if high > 20 * low else (1, 2, 5)))
         ax.xaxis.set_major_formatter(FormatStrFormatter("%g"))
         ax.xaxis.set_minor_formatter(NullFormatter())
 

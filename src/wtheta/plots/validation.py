@@ -25,7 +25,7 @@ def mocks_and_theory(nz: Redshifts, theta: np.ndarray, w: np.ndarray, theory: np
         theta, theta * w.mean(0), theta * w.std(0, ddof=1), fmt="o", lw=0.6, label="mocks"
     )
     right.set(ylabel=THETA_W)
-    right.legend()
+    right.legend(loc="lower left")
     style.angle_axis([right])
     return figure
 
@@ -58,7 +58,7 @@ def _deviations(ax: Axes, outcome: Outcome, row: int) -> None:
 def one_and_two_point(
     outcome: Outcome, row: int, names: Sequence[str], centres: np.ndarray
 ) -> Figure:
-    """The four strongest trends of a row, its w(θ), and what its randoms copy (J21 Figs. 17, 18)."""
+    """A row's four strongest trends, its w(θ), and what its randoms copy (J21 Figs. 17, 18)."""
     arrays = outcome.arrays
     before, after = (arrays[f"trend_{key}"][:, row] for key in ("uniform", "raw"))
     figure, axes = style.panels(6, height=2.3)
@@ -94,14 +94,15 @@ def one_and_two_point(
     axes[5].plot(
         theta[shown], (arrays["leak"][:, row].mean(0) / arrays["true"][:, 0].mean(0))[shown], "o-"
     )
-    axes[5].set(ylabel=r"true galaxies × randoms, over $w_\mathrm{true}$", ylim=(0, None))
+    axes[5].set(ylabel=r"$w_\mathrm{true \times randoms}\,/\,w_\mathrm{true}$")
+    axes[5].axhline(0, color=style.GREY, lw=0.5)
     style.angle_axis(axes[5:])
     style.shared_legend(figure, axes[0])
     return figure
 
 
 def clean_spread(trends: np.ndarray, names: Sequence[str], centres: np.ndarray) -> Figure:
-    """How far N_gal / N_rand strays by chance, from clean mocks by (mock, name, bin) (J21 Fig. 15)."""
+    """The chance spread of N_gal / N_rand, from mocks by (mock, name, bin) (J21 Fig. 15)."""
     figure, axes = style.panels(len(names), columns=6, height=1.6, sharey=True)
     for k, ax in enumerate(axes):
         for tail, label, line in ((16, r"$1\sigma$", "-"), (2.5, r"$2\sigma$", "--")):

@@ -62,7 +62,7 @@ class RedSample:
 
     cut: samples.Cut
     members: Table
-    """Everything that passes the cut. Those with `stellar` set are on the stars' side of the SVM."""
+    """All that pass the cut. Those with `stellar` set are on the stars' side of the SVM."""
     spectra: Table
     """The spectroscopic galaxies that pass it."""
 

@@ -41,7 +41,7 @@ def clustering_section(
     )
     for name, kind, auto in (("auto", "Auto", True), ("cross", "Cross-", False)):
         curves = {
-            _label((a, b)): {label: version[a, b] for label, version in shown.items()}
+            label_of((a, b)): {label: version[a, b] for label, version in shown.items()}
             for a, b in answer
             if (a == b) == auto
         }
@@ -61,7 +61,7 @@ def clustering_section(
     return section
 
 
-def _label(pair: tuple[str, str]) -> str:
+def label_of(pair: tuple[str, str]) -> str:
     return pair[0] if pair[0] == pair[1] else f"{pair[0]} × {pair[1]}"
 
 
@@ -75,7 +75,7 @@ def _findings(
             "The correction is not calibrated, so it has removed some real clustering.", False
         )
     else:
-        labels = [_label((row["first"], row["second"])) for row in verdict]
+        labels = [label_of((row["first"], row["second"])) for row in verdict]
         worst, added = int(np.argmax(verdict["systematic"])), verdict["calibration"]
         problems = [
             f"{label} ({p})"
@@ -84,7 +84,8 @@ def _findings(
         ]
         trust = f"Do not trust {', '.join(problems)}." if problems else "The result can be trusted."
         yield Finding(
-            f"Observing conditions raised w(θ) by {np.mean(verdict['systematic']):.1f}σ on average, "
+            f"Observing conditions raised w(θ) by {np.mean(verdict['systematic']):.1f}σ "
+            "on average, "
             f"and most in {labels[worst]}, by {verdict['systematic'][worst]:.1f}σ. The "
             f"`{next(iter(versions))}` correction removed that and some real clustering, for which "
             f"calibration moved w by {added.min():+.1f}σ to {added.max():+.1f}σ. {trust}",

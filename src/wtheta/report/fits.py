@@ -37,7 +37,7 @@ def fits_section(
     cosmology: Cosmology,
     note: Mapping[str, Any],
 ) -> Section:
-    """Table 5 and Figs. 13 to 16. `note` is from `io.blinding.unblinding_note`."""
+    """Table 5 and Figs. 13 to 16. `note` is from `io.unblinding.unblinding_note`."""
     summary = summarise(fits)
     blinded, passive = summary.meta["blinded"], passive_evolution(summary, cosmology)
     section = Section(f"Galaxy bias{' (blinded)' if blinded else ''}", tables=[_table_5(summary)])

@@ -139,7 +139,10 @@ def _pictures(r: RedResults) -> Iterator[Picture]:
     last = list(r.members)[-1]
     field = {name: t[np.isin(t["survey"], r.fields)] for name, t in r.spectra.items()}
     bands = [band for band in BANDS if band in r.bands]
-    text = f"Colours of the {last} sample. Stars mark the calibration field, and should follow the ridge"
+    text = (
+        f"Colours of the {last} sample. Stars mark the calibration field, and should follow "
+        "the ridge"
+    )
     yield picture(
         "colours", "Fig. 1", text, plots.colours_and_redshift(r.members[last], field[last], bands)
     )
@@ -154,7 +157,10 @@ def _pictures(r: RedResults) -> Iterator[Picture]:
     yield picture(
         "stars", "Figs. 3 and 4", text, plots.stars_and_galaxies(r.members, r.stars, r.line)
     )
-    text = "The share on the galaxies' side of that line; the density, which should be flat; and the cut that makes it so"
+    text = (
+        "The share on the galaxies' side of that line; the density, which should be flat; "
+        "and the cut that makes it so"
+    )
     yield picture("slices", "Fig. 4", text, plots.slices(r.slices))
     judges = {name: t[t["held_out"]] for name, t in r.spectra.items()}
     text = "Redshifts of spectra that no fit has seen. Look for steps and outliers"

@@ -33,7 +33,8 @@ def studies_section(analysis: str, table: Table, errors: Table) -> Section:
     low, high = errors["judged_bins"].min(), errors["judged_bins"].max()
     findings.append(
         Finding(
-            f"Quoted errors are {low:.2f}{f' to {high:.2f}' if high > low else ''} times the scatter between mocks.",
+            f"Quoted errors are {low:.2f}{f' to {high:.2f}' if high > low else ''} times "
+            "the scatter between mocks.",
             passed=bool(ERROR_RANGE[0] < low and high < ERROR_RANGE[1]),
         )
     )
@@ -59,8 +60,10 @@ def artificial_section(tracers: Tracers, study: dict[str, np.ndarray], table: Ta
     real = table[~table["dummy"]]
     trend = np.abs(table["null_slope"] / table["null_slope_err"])
     finding = Finding(
-        f"A SOM finds {real['response'].min():.2f} to {real['response'].max():.2f} of each invented "
-        f"depletion function. The largest trend in a dummy tracer is {trend[table['dummy']].max():.1f} "
+        f"A SOM finds {real['response'].min():.2f} to {real['response'].max():.2f} of "
+        "each invented "
+        "depletion function. The largest trend in a dummy tracer is "
+        f"{trend[table['dummy']].max():.1f} "
         "standard errors.",
         passed=bool(
             (np.abs(real["response"] - 1) < 0.1 + 3 * real["response_err"]).all()
@@ -68,7 +71,10 @@ def artificial_section(tracers: Tracers, study: dict[str, np.ndarray], table: Ta
         ),
     )
     formats = {"tracer": "", "field": "", **dict.fromkeys(table.colnames[3:], ".3f")}
-    caption = "Cluster density against what each function predicts (`response`), and against the tracer with no depletion."
+    caption = (
+        "Cluster density against what each function predicts (`response`), and against the "
+        "tracer with no depletion."
+    )
     losses = {
         f"loss by {n}": f(tracers.maps[n]) for n, f in DEPLETION.items() if n in real["tracer"]
     }

@@ -8,6 +8,7 @@ from astropy.table import Table
 from wtheta.plots import validation as plots
 from wtheta.plots.weights import basis
 from wtheta.report.section import Finding, Listing, Picture, Section, listing
+from wtheta.simulate.lognormal import RESOLVED
 from wtheta.sky.pixels import pixel_size
 from wtheta.sky.redshifts import Redshifts
 from wtheta.validation.recovery import Outcome, against_theory
@@ -23,7 +24,7 @@ def validation_section(
 ) -> Section:
     true, bins = outcome.arrays["true"][:, 0], outcome.bins
     resolved = bins.judged & (
-        bins.centres >= min(4 * pixel_size(nside), bins.centres[bins.judged][-1])
+        bins.centres >= min(RESOLVED * pixel_size(nside), bins.centres[bins.judged][-1])
     )
     ratio, error = against_theory(true, theory, resolved)
     low, high = bins.centres[resolved][[0, -1]]
@@ -40,7 +41,8 @@ def validation_section(
     ]
     caption = (
         "The mocks' n(z), and their mean w(θ) with the scatter of one mock (Johnston et al. 2021, "
-        f"Fig. 3). They should follow the theory above {4 * pixel_size(nside):.0f}′, where their "
+        "Fig. 3). They should follow the theory above "
+        f"{RESOLVED * pixel_size(nside):.0f}′, where their "
         "pixels no longer matter."
     )
     theory_picture = Picture(
@@ -54,7 +56,8 @@ def recovery_finding(what: str, rows: Table) -> Finding:
     worst = rows[np.argmax(rows["recovered_sigma"] - 2 * rows["recovered_sigma_err"])]
     return Finding(
         f"On mocks with systematics of up to {rows['biased_sigma'].max():.1f}σ, {what} leaves "
-        f"{rows['recovered_sigma'].mean():.2f}σ on average. Its worst is {worst['recovered_sigma']:.2f} "
+        f"{rows['recovered_sigma'].mean():.2f}σ on average. Its worst is "
+        f"{worst['recovered_sigma']:.2f} "
         f"± {worst['recovered_sigma_err']:.2f}σ, for the bias `{worst['bias']}`.",
         passed=bool(worst["recovered_sigma"] < TOLERANCE + 2 * worst["recovered_sigma_err"]),
     )

@@ -41,7 +41,8 @@ def weights_section(
     pictures = [
         Picture(
             "related",
-            "The most closely related survey properties (Vakili et al. 2020, Fig. 9), which is why they are decorrelated.",
+            "The most closely related survey properties (Vakili et al. 2020, Fig. 9), "
+            "which is why they are decorrelated.",
             plots.related_properties(trends),
         ),
         Picture(
@@ -49,12 +50,14 @@ def weights_section(
         ),
         Picture(
             "null_tests",
-            "Density against each bin's worst components (Vakili et al. 2020, Fig. 11). The weights should flatten the trends.",
+            "Density against each bin's worst components (Vakili et al. 2020, Fig. 11). "
+            "The weights should flatten the trends.",
             plots.null_tests(trends, tests),
         ),
         Picture(
             "cross",
-            "The correlation of the galaxies with every component. With weights, most points should lie in the grey band.",
+            "The correlation of the galaxies with every component. With weights, most "
+            "points should lie in the grey band.",
             plots.cross_correlations(crossed),
         ),
     ]

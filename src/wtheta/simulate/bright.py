@@ -24,7 +24,7 @@ def draw_bright(
     bias: float,
     density: float,
 ) -> tuple[Sample, Selection]:
-    """Galaxies at `density` per arcmin² after the selection, and that selection for all of them.
+    """Galaxies at `density` per arcmin² once those not `observed` are dropped, and that selection.
 
     Redshift shells have independent fields, as they do in the Limber approximation.
     """
@@ -46,8 +46,12 @@ def draw_bright(
     magnitude = _magnitudes(z, rng)
     photo_z = z + PHOTO_Z_SCATTER * (1 + z) * rng.standard_normal(len(z))
     chance = np.exp(-losses[grid.index(sample.points)] * sensitivity(z, magnitude))
-    sample = sample.with_columns(z_true=z, z_phot=photo_z, magnitude=magnitude)
-    return sample[rng.random(len(z)) < chance], Selection.normalised(grid, completeness)
+    observed, red = rng.random(len(z)) < chance, rng.random(len(z)) < 0.3 + 0.6 * z
+    colour = rng.normal(np.where(red, 2.75 + 1.5 * z, 1.9 + z), 0.2)
+    sample = sample.with_columns(
+        z_true=z, z_phot=photo_z, magnitude=magnitude, u_i=colour, observed=observed
+    )
+    return sample, Selection.normalised(grid, completeness)
 
 
 def _magnitudes(z: np.ndarray, rng: np.random.Generator) -> np.ndarray:

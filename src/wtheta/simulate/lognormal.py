@@ -17,6 +17,8 @@ from wtheta.sky.pixels import multipoles, pixel_area, random_points, rings_of
 from wtheta.sky.sample import Sample
 from wtheta.theory import ELL, at_every_ell
 
+RESOLVED = 4
+"""Beyond this many pixels, a mock has the w(θ) of its spectrum to within 2%."""
 SMALLEST_SCALE = 30_000
 """The multipole beyond which power is left out of w, so that it is finite at zero angle."""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from astropy.table import Table
+from astropy.table import Table, vstack
 
 from wtheta.seeds import stream
 from wtheta.simulate.bright import draw_bright
@@ -26,6 +26,7 @@ SHAPES = 0.7
 """Rows of the lensing catalogue per arcmin²."""
 MASKED_SHARE = 0.15
 """Rows of the bright catalogue that are flagged as masked, for each one that is not."""
+REFERENCE_RANDOMS = 5
 GAIA_NSIDE = 256
 PIXEL_SCALE = 0.214
 """OmegaCAM's pixels, in arcsec."""
@@ -46,31 +47,34 @@ class Survey:
         conditions = draw_conditions(tiles, footprint, stream(seed, "survey conditions"))
         return cls(tiles, footprint, conditions, seed)
 
-    def bright(self, cosmology: Cosmology, bias: float, density: float) -> tuple[Table, Selection]:
-        """KiDS-Bright, with the true redshifts as an extra column, and its true selection."""
+    def bright(
+        self, cosmology: Cosmology, bias: float, density: float
+    ) -> tuple[dict[str, Table], Selection]:
+        """KiDS-Bright, a complete sample like GAMA with its randoms, and the true selection."""
         rng = stream(self.seed, "survey bright")
-        galaxies, selection = draw_bright(
+        everything, selection = draw_bright(
             self.footprint, self.conditions, rng, cosmology=cosmology, bias=bias, density=density
         )
+        galaxies = everything[everything.columns["observed"]]
         spurious = self._scatter(MASKED_SHARE * density, rng, self._holes())
         copied = rng.integers(len(galaxies), size=len(spurious))
-        columns = {n: np.r_[v, v[copied]].astype(np.float32) for n, v in galaxies.columns.items()}
-        masked = np.arange(len(galaxies) + len(spurious)) >= len(galaxies)
-        ra, dec = np.hstack([galaxies.angles, spurious.angles])
-        table = Table(
-            {
-                "ID": np.char.add(b"synthetic ", np.arange(len(ra)).astype("S9")),
-                "RAJ2000": ra,
-                "DECJ2000": dec,
-                "MAG_AUTO_CALIB": columns["magnitude"],
-                "MAGERR_AUTO": 0.01 * 10 ** (0.3 * (columns["magnitude"] - 20)),
-                "zphot_ANNz2": columns["z_phot"],
-                "MASK": (4 * masked).astype(np.int16),
-                "masked": masked.astype(np.int16),
-                "z_true": columns["z_true"],
-            }
-        )
-        return table, selection
+        spurious = spurious.with_columns(**{n: v[copied] for n, v in galaxies.columns.items()})
+
+        def in_window(sample: Sample) -> Sample:
+            return sample[
+                self.conditions.grid.at(sample.points) < SPECTROSCOPY["GAMA"][1] * len(self.tiles)
+            ]
+
+        reference = in_window(everything[everything.columns["magnitude"] < 19.8])
+        randoms = in_window(self._scatter(REFERENCE_RANDOMS * density, rng, self.footprint))
+        bright = vstack([_bright_rows(galaxies, masked=False), _bright_rows(spurious, masked=True)])
+        bright.add_column(np.char.add(b"synthetic ", np.arange(len(bright)).astype("S9")), 0, "ID")
+        tables = {
+            "bright": bright,
+            "reference": _bright_rows(reference, masked=False),
+            "reference_randoms": Table(list(randoms.angles), names=("RA", "DEC")),
+        }
+        return tables, selection
 
     def objects(self, cosmology: Cosmology, bias: float, *, threads: int = 1) -> Table:
         """Every row of the nine-band catalogues, with the number of its `tile`."""
@@ -157,3 +161,15 @@ def _spectra(survey: str, objects: Table, rng: np.random.Generator) -> Table:
         for name in ("RAJ2000", "DECJ2000")
     )
     return Table({"RA": ra % 360, "DEC": dec, "Z": picks["z_spec"]})
+
+
+def _bright_rows(galaxies: Sample, *, masked: bool) -> Table:
+    """The columns of KiDS-Bright, and two more: the colour u − i and the true redshift."""
+    columns = {name: values.astype(np.float32) for name, values in galaxies.columns.items()}
+    table = Table(list(galaxies.angles), names=("RAJ2000", "DECJ2000"))
+    table["MAG_AUTO_CALIB"] = columns["magnitude"]
+    table["MAGERR_AUTO"] = 0.01 * 10 ** (0.3 * (columns["magnitude"] - 20))
+    table["zphot_ANNz2"] = columns["z_phot"]
+    table["MASK"], table["masked"] = np.int16(4 * masked), np.int16(masked)
+    table["u_i"], table["z_true"] = columns["u_i"], columns["z_true"]
+    return table

@@ -9,11 +9,13 @@ from scipy.spatial import KDTree
 
 from wtheta.errors import InputError
 from wtheta.sky.maps import Footprint, SkyMap
-from wtheta.sky.pixels import FINEST, chord, parents, pixel_size
+from wtheta.sky.pixels import FINEST, centres, chord, parents, pixel_area, pixel_size
 from wtheta.sky.sample import Sample
 
 MAX_GAP = 30
 """How far, in arcmin, a value may be carried into pixels that lack one."""
+MAX_TILE_GAP = 120
+COUNT_NSIDE = 512
 MAX_UNCOVERED = 0.02
 """The share of the footprint that may lie further than that from any value."""
 
@@ -103,6 +105,33 @@ def from_sums(
     with np.errstate(invalid="ignore"):
         means = totals / counts
     return {name: filled(mean, grid, name) for name, mean in zip(names, means.T, strict=True)}
+
+
+def from_nearest(points: np.ndarray, values: np.ndarray, grid: Footprint, name: str) -> np.ndarray:
+    """The value of the nearest row, as for a table with one row for each tile."""
+    usable = np.isfinite(values)
+    distance, row = KDTree(centres(FINEST, points[usable])).query(grid.xyz)
+    near = distance < chord(np.array(MAX_TILE_GAP))
+    return filled(np.where(near, np.append(values[usable], np.nan)[row], np.nan), grid, name)
+
+
+def from_counts(sums: Iterable[Table], grid: Footprint, name: str) -> np.ndarray:
+    """Rows per deg², from the `pixel_sums` at `COUNT_NSIDE` of a condition on them."""
+    coarse = grid.resampled(COUNT_NSIDE)
+    counts = np.zeros(len(coarse.pixels))
+    for part in sums:
+        index = coarse.index(np.asarray(part["pixel"]), COUNT_NSIDE)
+        np.add.at(counts, index[index >= 0], part["total"][index >= 0, 0])
+    # A large area without a single row was not covered by the catalogue.
+    wide = SkyMap(COUNT_NSIDE, coarse.pixels, counts).summed(64).at(coarse.pixels, COUNT_NSIDE) > 0
+    density = SkyMap(
+        COUNT_NSIDE, coarse.pixels[wide], counts[wide] * 3600 / pixel_area(COUNT_NSIDE)
+    )
+    return (
+        from_map(density, grid, grid.nside, name)
+        if wide.any()
+        else filled(np.full(len(grid.pixels), np.nan), grid, name)
+    )
 
 
 def filled(values: np.ndarray, grid: Footprint, name: str, gap: float = MAX_GAP) -> np.ndarray:

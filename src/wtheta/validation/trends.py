@@ -75,7 +75,7 @@ class Trends:
         patches: Patches,
         selection: Selection | None = None,
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The density, its jackknife error, and each name's χ²_null for BINS − 1 degrees of freedom."""
+        """The density, its jackknife error, and each name's χ²_null (dof = BINS − 1)."""
         counts, expected = sample.counts(self.grid), footprint.expected(selection, self.grid.nside)
         patch = self._patch(patches)
         kept = (patch != p for p in range(patches.count))
@@ -91,7 +91,7 @@ class Trends:
         patches: Patches,
         selection: Selection | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """⟨δ S⊥⟩ between pixels and its error, of shape (components, bins between `CROSS_EDGES`)."""
+        """⟨δ S⊥⟩ between pixels and its error, by component and bin of `CROSS_EDGES`."""
         area, counts = self.grid.values, sample.counts(self.grid)
         expected = footprint.expected(selection, self.grid.nside)
         excess = (counts / counts.sum() - expected / expected.sum()) * area.sum()
@@ -102,7 +102,7 @@ class Trends:
 
     @cached_property
     def _surroundings(self) -> list[np.ndarray]:
-        """For each bin, the standardised components summed around each pixel, per pair of pixels."""
+        """For each bin, the scaled components summed around each pixel, per pair of pixels."""
         area, components = self.grid.values, self.values[:, len(self.basis) :]
         weighted = components / components.std(axis=0).clip(min=1e-12) * area[:, None]
         tree, limits = KDTree(self.grid.xyz), chord(CROSS_EDGES)

@@ -66,7 +66,7 @@ class Trial:
     def run_with_errors(
         self, parents: Mapping[str, Parent], patches: Patches, bins: Bins, **options: Any
     ) -> dict[str, np.ndarray]:
-        """The first row measured in full, as a survey is: `w` and `resamplings`, raw then uniform."""
+        """The first row measured as a survey is: `w` and `resamplings`, raw then uniform."""
         catalogues = self.catalogues(parents)
         wanted = self.correlations(catalogues, self.selections(catalogues))[: 2 * len(self.pairs)]
         results = measure(wanted, self.footprint, patches, bins, **options)

@@ -41,9 +41,10 @@ def job(snakemake: Any) -> Iterator[Provenance]:
         try:
             yield provenance
             print(f"{snakemake.rule} took {time.time() - started:.1f} s")
-        except InputError as error:
-            for stream in (log, terminal):
-                print(f"wtheta: error: {error}", file=stream)
+        except (InputError, OSError) as error:
+            where = f" while making {snakemake.output[0]}" if isinstance(error, OSError) else ""
+            for stream in (terminal, log):
+                print(f"wtheta: error: {error}{where}", file=stream)
             sys.exit(1)
         except Exception:
             traceback.print_exc()

@@ -4,6 +4,8 @@ import glob
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+TILES = "tiles"
+"""In place of a path, this stands for the nine-band catalogues or their masks."""
 POSITION = ("ra", "dec", "unit")
 
 
@@ -26,7 +28,11 @@ def tracer_sources(config: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
 def own_columns(config: Mapping[str, Any]) -> dict[str, str]:
     """What is kept with each galaxy: its own value of any tracer, and its redshift."""
     survey, sources = config["survey"], tracer_sources(config).items()
-    own = {name: s["column"] for name, s in sources if s["table"] == survey["catalogue"]}
+    own = {
+        name: s["column"]
+        for name, s in sources
+        if (s["table"], s["rows"]) == (survey["catalogue"], "mean")
+    }
     return own | ({"REDSHIFT": survey["redshift"]} if survey["redshift"] else {})
 
 
@@ -41,13 +47,11 @@ def files(patterns: Iterable[str], generated: Sequence[str]) -> list[str]:
 
 def tracer_files(sources: Mapping[str, Mapping[str, Any]], generated: Sequence[str]) -> list[str]:
     paths = (s["map"]["path"] if s["map"] else s["table"] for s in sources.values())
-    return files((path for path in paths if path != "tiles"), generated)
+    return files((path for path in paths if path != TILES), generated)
 
 
-def tile_parts(tiles: Mapping[str, Any] | None, generated: Sequence[str]) -> dict[str, list[str]]:
-    """The catalogues that each job reads, by the job's name."""
-    paths = files([tiles["catalogues"]], generated) if tiles else []
-    size = tiles["batch"] if tiles else 1
+def in_parts(paths: Sequence[str], size: int) -> dict[str, Sequence[str]]:
+    """The files that each job reads, by the job's name."""
     return {f"{k // size + 1}": paths[k : k + size] for k in range(0, len(paths), size)}
 
 

@@ -1,0 +1,28 @@
+"""Errors that name the file."""
+
+import lzma
+import warnings
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from wtheta.errors import InputError
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn a library's complaint about a file into one that names the file."""
+    if not path.is_file():
+        raise InputError(f"There is no file {path}. Check the path.")
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("error", message="File may have been truncated")
+            yield
+    except InputError:
+        raise
+    except UnicodeError as error:
+        raise InputError(f"{path} is not FITS, Parquet or UTF-8 text. Save it as one.") from error
+    except (OSError, EOFError, ValueError, Warning, zlib.error, lzma.LZMAError) as error:
+        reason = " ".join(str(error).split()).rstrip(".")
+        raise InputError(f"Cannot read {path}: {reason}. Repair or replace the file.") from error

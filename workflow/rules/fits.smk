@@ -1,0 +1,108 @@
+include: "functions/fits.smk"
+
+
+# The key is only ever a path among the parameters. As an input or an output, Snakemake would
+# record its checksum, or delete it.
+KEY = CONFIG.blinding.key
+
+FITTED = [analysis for analysis in ANALYSES if ANALYSES[analysis].fits]
+ANSWERS = expand(ANSWER, analysis=FITTED)
+FIT = f"{OUT}/sealed/fits/{{sample}}.fits"
+
+
+FITS = {name: fit for analysis in FITTED for name, fit in fit_settings(analysis).items()}
+EVOLUTION_COSMOLOGY = (config["lrg"] or config)["cosmology"]
+
+
+rule fit:
+    input:
+        footprint=FOOTPRINT,
+        answers=ANSWERS,
+        nz=[NZ.format(analysis=a, sample=name) for a in FITTED for name in ANALYSES[a].fits],
+    output:
+        expand(FIT, sample=FITS),
+    log:
+        f"{LOGS}/fit.log",
+    conda:
+        ENV
+    params:
+        fits=FITS,
+        key=KEY,
+        scheme=CONFIG.blinding.scheme,
+        seed=CONFIG.seed,
+        code=code("fit"),
+    script:
+        "../scripts/fit.py"
+
+
+rule export_fits:
+    input:
+        fits=rules.fit.output,
+        answers=ANSWERS,
+    output:
+        **exports("blinded"),
+        figures=figures("fits"),
+    log:
+        f"{LOGS}/export_fits.log",
+    conda:
+        ENV
+    params:
+        cosmology=EVOLUTION_COSMOLOGY,
+        note=NOTE,
+        code=code("export_fits"),
+    script:
+        "../scripts/export_fits.py"
+
+
+rule unblinded_fit:
+    input:
+        fits=rules.fit.output,
+        answers=ANSWERS,
+    output:
+        **exports("unblinded"),
+        figures=figures("unblinded"),
+        comparison=figures("unblinding"),
+    log:
+        f"{LOGS}/unblinded_fit.log",
+    conda:
+        ENV
+    params:
+        config=SETTINGS,
+        cosmology=EVOLUTION_COSMOLOGY,
+        truth={
+            name: CONFIG.synthetic.red_bias if fit["family"] else CONFIG.synthetic.bias
+            for name, fit in FITS.items()
+            if CONFIG.synthetic
+        },
+        key=KEY,
+        seed=CONFIG.seed,
+        code=code("unblinded_fit"),
+    script:
+        "../scripts/unblinded_fit.py"
+
+
+rule coverage:
+    input:
+        unpack(lambda w: outcomes(w.analysis, ["errors"])),
+        footprint=FOOTPRINT,
+        nz=lambda w: expand(NZ, analysis=w.analysis, sample=validated_fits(w.analysis)),
+    output:
+        table=f"{OUT}/validation/coverage_{{analysis}}.ecsv",
+        figures=figures("coverage_{analysis}"),
+    log:
+        f"{LOGS}/coverage/{{analysis}}.log",
+    conda:
+        ENV
+    params:
+        fits=lambda w: validated_fits(w.analysis),
+        studies=lambda w: study_settings(w.analysis, ["errors"]),
+        bins=lambda w: bins(w.analysis),
+        bias=lambda w: ANALYSES[w.analysis].mocks.bias,
+        code=code("coverage"),
+    script:
+        "../scripts/coverage.py"
+
+
+rule fits:
+    input:
+        needing(FITS, "Name the samples to fit under `fits`.", rules.export_fits.output),

@@ -1,0 +1,22 @@
+def measure_options(analysis):
+    return {key: settings(analysis)["measure"][key] for key in ("jackknife", "accuracy")}
+
+
+def measured(analysis, correction=None):
+    """By default with the analysis's own correction, if it has one."""
+    own = CONFIG.corrections_of(analysis)[:1] or [UNIFORM]
+    return MEASURED.format(analysis=analysis, correction=correction or own[0])
+
+
+def has_calibration(analysis):
+    return bool(CONFIG.tracers) and ANALYSES[analysis].calibration.mocks > 0
+
+
+def clustering_results(analysis):
+    files = [
+        ANSWER,
+        *expand(MEASURED, correction=CONFIG.corrections_of(analysis), allow_missing=True),
+    ]
+    if has_calibration(analysis) and ANALYSES[analysis].calibration.covariance_mocks:
+        files += rules.mock_covariance.output
+    return expand(files, analysis=analysis)

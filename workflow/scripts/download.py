@@ -1,0 +1,11 @@
+"""Fetch a file unless it is there, and link to it."""
+
+from pathlib import Path
+
+from wtheta.io.download import download
+from wtheta.workflow.job import job
+
+with job(snakemake):
+    source, path = snakemake.params.source, Path(snakemake.params.path)
+    download(source["url"], path, sha256=source["sha256"], size=source["size"])
+    Path(snakemake.output[0]).symlink_to(path.resolve())
