@@ -31,7 +31,16 @@ class Run:
         (self.folder / "config.yaml").write_text(
             yaml.safe_dump(self.config | (changes or {}), sort_keys=False)
         )
-        options = ["--snakefile", ROOT / "Snakefile", "--configfile", "config.yaml", "--cores", "2"]
+        options = [
+            "--snakefile",
+            ROOT / "Snakefile",
+            "--configfile",
+            "config.yaml",
+            "--cores",
+            "2",
+            "--workflow-profile",
+            ROOT / "profiles/default",
+        ]
         done = subprocess.run(
             [sys.executable, "-m", "snakemake", *options, *arguments],
             cwd=self.folder,

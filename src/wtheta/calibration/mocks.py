@@ -32,7 +32,7 @@ BATCH = 4
 """Mocks that share a pass over the footprint. Results do not depend on it."""
 
 AMPLITUDE_RANGE = 2.4
-NODE_SCATTER = 0.25
+NODE_SCATTER = 0.35
 CORRELATION_RANGE = 0.3
 WEAK, STRONG = 1.3, 0.25
 """Two mocks in three carry up to `WEAK` times the data's selection; one has an rms `STRONG`."""

@@ -13,7 +13,7 @@ import numpy as np
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Measurement
 
-BAND_WIDTH = 1.1
+BAND_WIDTH = 1.5
 """The spacing of the bands in ln θ."""
 
 

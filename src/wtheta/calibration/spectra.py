@@ -14,7 +14,7 @@ HATS = np.array([np.interp(np.log(ELL), np.log(NODES), row) for row in np.eye(le
 PIECES = HATS * 0.02 * ELL / (ELL + 25) ** 2.2
 """Spectra that add up to a power law w ∝ θ^−0.8 with a turnover, about 0.02 at 10′."""
 
-BENDING = 0.5
+BENDING = 0.3
 """The prior scatter in ln amplitude from one node to the next."""
 MODEL_ERROR = 0.03
 LEAST_AMPLITUDE = 1e-3

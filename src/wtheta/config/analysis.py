@@ -43,7 +43,7 @@ class Measure(Section):
 
 
 class Calibration(Section):
-    mocks: int = Field(96, ge=0, le=5000)
+    mocks: int = Field(120, ge=0, le=5000)
     """Mocks in each calibration table: at least 20, or 0 to leave the correction uncalibrated."""
     covariance_mocks: int = Field(0, ge=0, le=5000)
     """Mocks for a covariance to set beside the jackknife's."""

@@ -57,9 +57,12 @@ def read_catalogue(
     """
     table = open_table(path)
     names = {name.lower() for name in table.colnames}
-    lon, lat = (
-        take_numbers(table, n) for n in (("ra", "dec") if "ra" in names else ("phi", "theta"))
-    )
+    columns = ("ra", "dec") if angular_coord == 2 else ("phi", "theta")
+    if not names.issuperset(columns):
+        raise InputError(
+            f"{path} lacks the columns {' and '.join(columns)}. Check `angular_coord`."
+        )
+    lon, lat = (take_numbers(table, name) for name in columns)
     if angular_coord == 0:
         lon, lat = np.degrees(lon), np.degrees(lat)
     if angular_coord != 2:

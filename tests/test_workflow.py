@@ -1,0 +1,261 @@
+"""The bright analysis through Snakemake, on a tiny synthetic survey."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from astropy.table import Table
+from runs import TINY, Run, exact_2dflens
+
+from wtheta.io import store
+
+CONFIG = TINY | {
+    "measure": {"theta": [10, 80], "bins": 6, "patches": 20},
+    "calibration": {"mocks": 20, "covariance_mocks": 3},
+    "fits": {"far": {"min_scale": 3, "prior": [0, 9]}},
+}
+MEASURING = {"measure", "calibrate", "cross_check", "validation_calibration"}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    run = Run(tmp_path_factory.mktemp("tiny"), CONFIG, own_code=True)
+    run.output = run.snakemake()
+    return run
+
+
+def test_the_tables_that_users_rely_on(run):
+    recovery = Table.read(run.results / "validation/recovery.ecsv")
+    assert recovery.colnames[:5] == [
+        "bias",
+        "recovery",
+        "biased_sigma",
+        "recovered_sigma",
+        "recovered_sigma_err",
+    ]
+    assert list(recovery["bias"]) == ["none", "100A", "survey", "100Ax2"]
+    assert list(recovery["recovery"]) == ["default"] * 3 + ["100A"]
+
+    table = Table.read(run.results / "bright/wtheta.ecsv")
+    arrays, meta = store.read_arrays(run.results / "bright/covariance.fits")
+    np.testing.assert_allclose(np.sqrt(np.diag(arrays["covariance"])), table["w_err"])
+    assert (table["w"] != table["w_uncalibrated"]).all()
+    assert (table.meta["synthetic"], table.meta["seed"], meta["singular"]) == (True, 1, False)
+    assert store.read_arrays(run.results / "bright/mock_covariance.fits")[1]["singular"]
+
+
+def test_clones_carry_their_parents_columns(run):
+    clones = Table.read(run.results / "bright/randoms/som/clones.fits")
+    parents = Table.read(run.folder / "resources/tiny/synthetic/KiDS_DR4_brightsample.fits")
+    assert len(clones) == 3 * np.sum(parents["masked"] == 0)
+    np.testing.assert_array_equal(
+        clones["zphot_ANNz2"], parents["zphot_ANNz2"][clones["input_row"]]
+    )
+
+
+def test_a_second_run_has_nothing_to_do(run):
+    assert not run.planned()
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected", "spared"),
+    [
+        ({"clones": 4}, {"clones"}, {"train", "selection", "trial", *MEASURING}),
+        (
+            {"measure": CONFIG["measure"] | {"jackknife": "delete_one"}},
+            {"measure", "fit"},
+            {"train", "clones", "trial"},
+        ),
+        ({"fits": {"far": {"min_scale": 4}}}, {"fit"}, MEASURING),
+    ],
+)
+def test_a_setting_reruns_only_what_it_affects(run, changes, expected, spared):
+    planned = run.planned(changes=changes)
+    assert expected <= planned
+    assert not spared & planned
+
+
+def test_more_mocks_compute_only_the_new_ones(run):
+    plan = run.snakemake("--dry-run", "validate", changes={"mocks": TINY["mocks"] | {"count": 6}})
+    assert set(re.findall(r"batch=(\d+-\d+)", plan)) == {"5-6"}
+    assert "rule validation_calibration" not in plan
+
+
+@pytest.mark.parametrize(
+    ("module", "old", "new", "expected", "spared"),
+    [
+        (
+            "plots/som.py",
+            '"viridis"',
+            '"magma"',
+            {"randoms_figures"},
+            {"train", "survey_figures", *MEASURING},
+        ),
+        (
+            "clustering/pairs.py",
+            "LEAF = 48",
+            "LEAF = 32",
+            {"measure"},
+            {"train", "selection", "mock_fields"},
+        ),
+        ("clustering/pairs.py", "Exact weighted", "Weighted", set(), {"page"}),
+        ("io/report.html.jinja", "Answers", "Results", {"page"}, {"survey_figures"}),
+    ],
+)
+def test_editing_the_package_reruns_only_what_it_affects(run, module, old, new, expected, spared):
+    path = run.folder / "src/wtheta" / module
+    original = path.read_text()
+    assert old in original
+    path.write_text(original.replace(old, new))
+    try:
+        planned = run.planned()
+    finally:
+        path.write_text(original)
+    assert expected <= planned
+    assert not spared & planned
+
+
+@pytest.mark.parametrize(
+    ("target", "last", "needless"),
+    [
+        ("bright", "sample", {"tracers", "synthetic_tiles"}),
+        ("randoms", "clones", {"measure", "patches"}),
+        ("wtheta", "answer", {"clones", "mock_fields", "fit"}),
+        ("mocks", "mock_fields", {"train", "measure"}),
+        ("validate", "judge", {"measure", "clones", "artificial"}),
+        ("fits", "export_fits", {"trial", "unblinded_fit"}),
+        ("all", "page", {"artificial", "unblinded_fit"}),
+    ],
+)
+def test_each_target_builds_only_what_it_needs(target, last, needless, tmp_path):
+    planned = Run(tmp_path, CONFIG).planned(target)
+    assert last in planned
+    assert not needless & planned
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+def test_the_report_opens_in_a_browser(run, tmp_path):
+    page = (run.results / "report.html").read_text()
+    probe = """<script>
+        const errors = []; onerror = message => errors.push(message);
+        onload = () => document.title = JSON.stringify({
+            errors,
+            widths: [...document.images].map(image => image.naturalWidth),
+            overflow: document.documentElement.scrollWidth > innerWidth,
+        });
+    </script>"""
+    (tmp_path / "page.html").write_text(page.replace("<head>", f"<head>{probe}"))
+    quiet = [
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+    ]
+    options = [
+        "--headless",
+        "--window-size=500,900",
+        f"--user-data-dir={tmp_path}/profile",
+        *["--no-sandbox"] * (os.geteuid() == 0),
+    ]
+    command = ["chromium", *quiet, *options, "--dump-dom", (tmp_path / "page.html").as_uri()]
+    dom = subprocess.run(command, capture_output=True, text=True, timeout=60, check=True).stdout
+    seen = json.loads(re.search(r"<title>(.*?)</title>", dom)[1])
+    assert (seen["errors"], seen["overflow"]) == ([], False)
+    assert len(seen["widths"]) == page.count("<figure>") > 10
+    assert min(seen["widths"]) > 0
+    assert "zphot_ANNz2 &lt;= 0.2" in page
+    assert not re.search(r'(src|href)="(?!data:|#)', page)
+
+
+def test_slower_studies_and_mock_catalogues(run):
+    run.snakemake("validate_full", "results/tiny/bright/mocks/catalogues/far/3.fits")
+    table = Table.read(run.results / "validation/full_bright.ecsv")
+    assert set(table["study"]) == {"main", "methods", "halved", "doubled", "tilted", "cross"}
+    assert np.isfinite(table["recovered_sigma"]).all()
+    response = Table.read(run.results / "validation/artificial.ecsv")
+    response = response[~response["dummy"] & (response["field"] == "uniform")]
+    assert (np.abs(response["response"] - 1) < 0.15 + 4 * response["response_err"]).all()
+
+
+def test_nothing_leaks_before_unblinding_and_later_changes_are_marked(run):
+    """This changes the run, so it comes last."""
+    key_path = run.folder / "blinding/tiny.key"
+    key = key_path.read_text().strip()
+    written = [
+        p for top in ("results", ".snakemake") for p in (run.folder / top).rglob("*") if p.is_file()
+    ]
+    contents = {path: path.read_bytes() for path in written} | {"terminal": run.output.encode()}
+    assert not [path for path in written if "unblinded" in path.name]
+
+    run.snakemake("unblind")
+    blinded, true = (
+        Table.read(run.results / f"fits/bias_{s}.ecsv")[0] for s in ("blinded", "unblinded")
+    )
+    assert "b_true" in true.colnames
+    assert "b_true" not in blinded.colnames
+    assert abs(blinded["b"] - true["b"]) > 0.3 * true["b_err"]
+    for path, content in contents.items():
+        assert key.encode() not in content, path
+        assert bytes.fromhex(key) not in content, path
+        assert f"{true['b']:.10f}"[:10].encode() not in content, path
+        assert np.array(true["b"], ">f8").tobytes() not in content, path
+    words = json.dumps(
+        json.loads(contents[run.results / "figures/fits/section.json"]), ensure_ascii=False
+    )
+    assert f"{blinded['b']:.2f}" in words
+    assert not re.search(rf"(?<![\d.]){true['b']:.2f}\d? ?[±+(]", words)
+
+    run.snakemake("fits", changes={"clones": 4})
+    assert Table.read(run.results / "fits/bias_blinded.ecsv").meta["changed_after_unblinding"] == [
+        "clones"
+    ]
+    run.snakemake("--forcerun", "fit", "--", "fits")
+    assert Table.read(run.results / "fits/bias_blinded.ecsv")["b"][0] == blinded["b"]
+    run.snakemake("--delete-all-output")
+    assert key_path.read_text().strip() == key
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"mesure": {}}, "`mesure` is not a setting. Did you mean `measure`?"),
+        ({"survey": {"catalogue": "a.csv", "randoms": "b.csv"}}, "a.csv"),
+        ({"samples": {"far": "z > 9"}}, "The sample is empty"),
+    ],
+)
+def test_bad_input_gets_one_message_and_no_traceback(changes, message, tmp_path, rng):
+    Table(
+        {"ra": rng.uniform(10, 12, 500), "dec": rng.uniform(10, 12, 500), "z": rng.random(500)}
+    ).write(tmp_path / "c.csv")
+    config = {"name": "own", "survey": {"catalogue": "c.csv", "randoms": "c.csv"}}
+    output = Run(tmp_path, config).snakemake(
+        "--cores", "1", "--", "bright", changes=changes, check=False
+    )
+    assert message in output
+    assert output.count("wtheta: error") == 1
+    assert "Traceback" not in output
+
+
+def test_2dflens_is_measured_and_fitted(real_data, tmp_path):
+    folder = real_data / "2dflens"
+    files = {
+        "catalogue": str(folder / "galaxies.parquet"),
+        "randoms": str(folder / "randoms.parquet"),
+    }
+    config = {
+        "name": "2dflens",
+        "survey": files | {"weight": "wei", "redshift": "redshift"},
+        "fits": {"total": None},
+    }
+    run = Run(tmp_path, config)
+    run.snakemake()
+    table = Table.read(run.results / "bright/wtheta.ecsv")
+    assert np.abs((table["w"] - exact_2dflens(folder)) / table["w_err"]).max() < 0.1
+    assert 0.3 < Table.read(run.results / "fits/bias_blinded.ecsv")["b"][0] < 4
+    assert "synthetic</strong>" not in (run.results / "report.html").read_text()
