@@ -34,8 +34,12 @@ BATCH = 4
 AMPLITUDE_RANGE = 2.4
 NODE_SCATTER = 0.35
 CORRELATION_RANGE = 0.3
-WEAK, STRONG = 1.3, 0.25
-"""Two mocks in three carry up to `WEAK` times the data's selection; one has an rms `STRONG`."""
+WEAK, STRONG = 0.08, 0.25
+"""The rms of the selection: in two mocks of three up to `WEAK`, and in the third `STRONG`.
+
+Both are raised, if need be, to `MARGIN` times the data's.
+"""
+MARGIN = 1.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,18 +57,18 @@ class Likeness:
     correlation: np.ndarray
     scatter: float = 1
 
-    def varied(self, index: int, rng: np.random.Generator) -> "Likeness":
-        """Another clustering and strength of selection, for mock number `index`."""
+    def varied(self, strong: bool, rng: np.random.Generator) -> "Likeness":
+        """Another clustering, and another strength of selection."""
         overall = AMPLITUDE_RANGE ** rng.uniform(-1, 1)
         nodes = rng.normal(0, NODE_SCATTER, len(NODES)) + rng.normal(0, 0.1, self.amplitudes.shape)
         change = np.triu(
             rng.uniform(-CORRELATION_RANGE, CORRELATION_RANGE, self.correlation.shape), 1
         )
-        strong, weak = index % 3 == 2, rng.uniform(0, WEAK)
-        selections = [
-            amplified(s, max(WEAK, STRONG / max(s.values.std(), 1e-6)) if strong else weak)
-            for s in self.selections
-        ]
+        share, selections = rng.random(), []
+        for selection in self.selections:
+            rms = max(selection.values.std(), 1e-9)
+            wanted = max(STRONG, MARGIN * rms) if strong else share * max(WEAK, MARGIN * rms)
+            selections.append(amplified(_tamed(selection, rms), wanted / rms))
         return replace(
             self,
             amplitudes=self.amplitudes * overall * np.exp(nodes),
@@ -86,7 +90,9 @@ class Calibrator:
         *purpose: str,
         threads: int = 1,
     ):
-        self.method, self.footprint, self.sketcher = method, footprint, Sketcher(footprint, bins)
+        self.method, self.footprint = method, footprint
+        # The error of a correction is smooth within a pixel of its selection.
+        self.sketcher = Sketcher(footprint, bins, max(bins.min, 0.85 * pixel_size(method.nside)))
         self.seed, self.purpose, self.threads = seed, ("calibration", *purpose), threads
         self.fields = Fields(footprint.resampled(max(method.nside, min(1024, 2 * method.nside))))
         self.matcher = Matcher(footprint, bins)
@@ -124,7 +130,9 @@ class Calibrator:
 
     def _tables(self, likeness: Likeness, count: int) -> dict[Pair, Calibration]:
         streams = (stream(self.seed, *self.purpose, "table", k) for k in range(count))
-        mocks = [likeness.varied(k, rng) for k, rng in enumerate(streams)]
+        # An adaptive method's error is not linear in the strength, so far-off mocks say nothing.
+        adaptive = self.method.adaptive
+        mocks = [likeness.varied(k % 3 == 2 and not adaptive, r) for k, r in enumerate(streams)]
         w, scatter = self.run(mocks, "table"), np.array([mock.scatter for mock in mocks])
         theta = self.sketcher.bins.centres
         resolved = theta >= min(
@@ -132,7 +140,7 @@ class Calibrator:
         )
         return {
             pair: Calibration(
-                self.sketcher.bins, w[0, :, k], w[1, :, k], w[2, :, k], scatter, resolved
+                self.sketcher.bins, w[0, :, k], w[1, :, k], w[2, :, k], scatter, resolved, adaptive
             )
             for k, pair in enumerate(likeness.pairs)
         }
@@ -194,6 +202,11 @@ class Calibrator:
                 scale = self.matcher.scale(np.sqrt(amplitudes[i] * amplitudes[j]), m.w, m.error)
                 correlation[i, j] = correlation[j, i] = np.clip(scale, -1, 1)
         return amplitudes, correlation
+
+
+def _tamed(selection: Selection, rms: float) -> Selection:
+    """With its tails brought within four times its rms, so that amplifying it empties no pixel."""
+    return replace(selection, values=1 + 4 * rms * np.tanh((selection.values - 1) / (4 * rms)))
 
 
 def _groups(names: list[str], pairs: list[Pair]) -> list[list[str]]:

@@ -31,6 +31,8 @@ class Calibration:
     """How much each mock scatters, relative to one that is just like the data."""
     resolved: np.ndarray
     """The bins in which the mocks resolve the clustering."""
+    adaptive: bool = False
+    """Whether the method absorbs more clustering when there is more to remove."""
     shape: bool = True
     """Whether the shape of w is allowed for, or only its amplitude."""
 
@@ -68,7 +70,13 @@ class Calibration:
 
     def _features(self, raw: np.ndarray, uniform: np.ndarray) -> np.ndarray:
         removed = (uniform - raw)[..., self.resolved].mean(axis=-1, keepdims=True)
-        return np.concatenate([np.ones_like(removed), raw @ self._bands, removed], axis=-1)
+        features = [np.ones_like(removed), raw @ self._bands, removed]
+        if self.adaptive:
+            # Its freedom grows quickly with the systematic at first, and then levels off.
+            typical = np.abs((self.true - self.raw)[:, self.resolved].mean(axis=1)).mean()
+            freedom = np.arcsinh(removed / typical)
+            features += [freedom, freedom * raw[..., self.resolved].mean(axis=-1, keepdims=True)]
+        return np.concatenate(features, axis=-1)
 
     @cached_property
     def _fit(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -140,7 +140,7 @@ class Grids:
             for field, grid in grids.items():
                 if layer:
                     grid[layer] = grid[layer - 1]
-                deposit(grid[layer], places, source.weights[field].take(rows))
+                deposit(grid[layer], places, source.weights[field], rows)
         return grids
 
     def _count_window(

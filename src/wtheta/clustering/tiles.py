@@ -90,7 +90,7 @@ def _cell_radius(patches: Patches) -> float:
     return 1.1 * pixel_size(patches.nside) * ARCMIN
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _project(xyz: np.ndarray, frame: np.ndarray, origin: np.ndarray, step: float) -> np.ndarray:
     places = np.empty((len(xyz), 2), np.float32)
     for i in range(len(xyz)):
@@ -99,21 +99,26 @@ def _project(xyz: np.ndarray, frame: np.ndarray, origin: np.ndarray, step: float
         along = frame[1, 0] * x + frame[1, 1] * y + frame[1, 2] * z
         above = frame[2, 0] * x + frame[2, 1] * y + frame[2, 2] * z
         places[i, 0] = (above - origin[0]) / step
-        places[i, 1] = (np.arctan(along / ahead) - origin[1]) / step
+        # The series for arctan in the half angle vectorises, and is good to 1e-9 out to 30°.
+        t = along / (ahead + np.sqrt(ahead**2 + along**2))
+        series = 0.0
+        for n in range(15, 0, -2):
+            series = 1 / n - t * t * series
+        places[i, 1] = (2 * t * series - origin[1]) / step
     return places
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def deposit(grid: np.ndarray, places: np.ndarray, weights: np.ndarray) -> None:
+def deposit(grid: np.ndarray, places: np.ndarray, weights: np.ndarray, wanted: np.ndarray) -> None:
     """Spread weights over 3×3 grid points by quadratic splines, skipping places off the grid.
 
-    Each weight serves `len(places) // len(weights)` places in a row.
+    Each `wanted` entry of `weights` serves `len(places) // len(wanted)` places in a row.
     """
     rows, columns = grid.shape
-    repeats = len(places) // max(len(weights), 1)
+    repeats = len(places) // max(len(wanted), 1)
     half, peak = np.float32(0.5), np.float32(0.75)
-    for k in range(len(weights)):
-        weight = np.float32(weights[k] / repeats)
+    for k in range(len(wanted)):
+        weight = np.float32(weights[wanted[k]] / repeats)
         for n in range(k * repeats, (k + 1) * repeats):
             y, x = places[n, 0], places[n, 1]
             if not (0.5 <= y < rows - 2 and 0.5 <= x < columns - 2):

@@ -114,7 +114,7 @@ class Config(Analysis, _Inputs):
                 raise ValueError(f"`{name}` has another meaning. Give the set-up a different name.")
             papers = kids.PAPER_TRACERS.get(name, [])
             usual = papers if papers and set(papers) <= set(self.tracers) else list(self.tracers)
-            setup.tracers = setup.tracers or usual
+            setup.tracers = setup.tracers or usual or None
         read = [t.table for t in self.tracers.values()] + [
             self.survey.mask and self.survey.mask.path
         ]

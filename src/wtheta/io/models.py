@@ -43,14 +43,23 @@ def write_calibrations(
 ) -> None:
     tables = list(calibrations.values())
     arrays = {name: np.array([getattr(c, name) for c in tables], float) for name in _CALIBRATION}
-    write_arrays(path, arrays, provenance, pairs=list(calibrations), bins=asdict(tables[0].bins))
+    write_arrays(
+        path,
+        arrays,
+        provenance,
+        pairs=list(calibrations),
+        bins=asdict(tables[0].bins),
+        adaptive=tables[0].adaptive,
+    )
 
 
 def read_calibrations(path: Path | str) -> dict[Pair, Calibration]:
     arrays, meta = read_arrays(path)
     arrays["resolved"] = arrays["resolved"] > 0
     return {
-        (a, b): Calibration(Bins(**meta["bins"]), true, raw, uniform, scatter, resolved)
+        (a, b): Calibration(
+            Bins(**meta["bins"]), true, raw, uniform, scatter, resolved, meta["adaptive"]
+        )
         for (a, b), true, raw, uniform, scatter, resolved in zip(
             meta["pairs"], *(arrays[n] for n in _CALIBRATION), strict=True
         )

@@ -1,12 +1,13 @@
 """Selections from the density of galaxies in each cluster of observing conditions."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from wtheta.sky.maps import Footprint, Selection, SkyMap
-from wtheta.sky.pixels import ARCMIN, centres, neighbours
+from wtheta.sky.pixels import ARCMIN, neighbours
 from wtheta.sky.sample import Sample
 
 
@@ -59,15 +60,20 @@ class Territories:
 
 def _smoother(grid: Footprint, occupied: np.ndarray, sigma: float) -> csr_array:
     """Gaussian weights from each pixel to the occupied ones among itself and its neighbours."""
+    around, squares = _neighbourhoods(grid)
+    squares = np.where(np.append(occupied, False)[around], squares, np.float32(1e30))
+    exponents = (squares.min(axis=1, keepdims=True) - squares) / np.float32(2 * sigma**2)
+    row, side = np.nonzero((exponents > -14) & (squares < 1e30))
+    weights = np.exp(exponents[row, side], dtype=float)
+    return _rows_to_one(csr_array((weights, (row, around[row, side])), (len(around),) * 2))
+
+
+@lru_cache(maxsize=2)
+def _neighbourhoods(grid: Footprint) -> tuple[np.ndarray, np.ndarray]:
+    """Each pixel and its neighbours, with −1 for those off the grid, and distances² in arcmin²."""
     around = grid.index(np.c_[grid.pixels, neighbours(grid.nside, grid.pixels)], grid.nside)
-    row, side = np.nonzero((around >= 0) & occupied[around])
-    column, xyz = around[row, side], centres(grid.nside, grid.pixels)
-    squares = np.square(xyz.take(row, 0) - xyz.take(column, 0)).sum(axis=1) / (sigma * ARCMIN) ** 2
-    nearest = np.full(len(xyz), np.inf)
-    np.minimum.at(nearest, row, squares)
-    weights = np.exp((nearest[row] - squares) / 2)
-    keep = weights > 1e-6
-    return _rows_to_one(csr_array((weights[keep], (row[keep], column[keep])), (len(xyz),) * 2))
+    xyz = grid.xyz / ARCMIN
+    return around, np.stack([np.square(xyz - xyz[k]).sum(1) for k in around.T], 1, dtype=np.float32)
 
 
 def _rows_to_one(matrix: csr_array) -> csr_array:

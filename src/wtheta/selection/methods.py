@@ -17,6 +17,10 @@ class Method(Protocol):
     def apply(self) -> Literal["randoms", "weights"]:
         """Whether the selection shapes the randoms, or its inverse weights the galaxies."""
 
+    @property
+    def adaptive(self) -> bool:
+        """Whether it fits more freely the stronger the systematic is, and so absorbs more."""
+
     def select(
         self, sample: Sample, *, parent: Sample | None = None, randoms: Sample | None = None
     ) -> Selection:

@@ -80,6 +80,10 @@ class OrganisedRandoms:
     def apply(self) -> Literal["randoms", "weights"]:
         return self.recipe.apply
 
+    @property
+    def adaptive(self) -> bool:
+        return False
+
     def carrier(self, rng: np.random.Generator) -> "OrganisedRandoms":
         """An independent SOM with few clusters: a quiet estimate that ours cannot copy exactly."""
         clusters = int(np.clip((self.cell_clusters.max() + 1) // 8, 20, 200))

@@ -69,6 +69,10 @@ class Ridge:
     def apply(self) -> Literal["randoms", "weights"]:
         return self.recipe.apply
 
+    @property
+    def adaptive(self) -> bool:
+        return self.recipe.penalty is None
+
     @cached_property
     def properties(self) -> Tracers:
         return self.tracers.coarsened(self.recipe.nside)

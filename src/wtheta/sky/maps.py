@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.spatial import KDTree
 
-from wtheta.sky.pixels import FINEST, centres, children, find, parents, pixel_area
+from wtheta.sky.pixels import FINEST, centres, children, depth, find, parents, pixel_area
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,12 +24,12 @@ class SkyMap:
 
     def index(self, pixels: np.ndarray, nside: int = FINEST) -> np.ndarray:
         """The entry that holds each point (or pixel no larger than ours); −1 outside the map."""
-        return find(self.pixels, parents(pixels, nside, self.nside))
+        return find(self.pixels, pixels, depth(nside, self.nside))
 
     def at(self, pixels: np.ndarray, nside: int = FINEST, *, outside: float = 0) -> np.ndarray:
         """The value at each point (or pixel no larger than ours)."""
-        index = self.index(pixels, nside)
-        return np.where(index >= 0, self.values[index], outside)
+        padded = np.append(self.values, np.array(outside, np.result_type(self.values, outside)))
+        return padded.take(self.index(pixels, nside))
 
     def nearest(self, points: np.ndarray) -> np.ndarray:
         """The value at each point; for a point outside the map, that of the nearest pixel."""

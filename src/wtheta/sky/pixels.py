@@ -60,9 +60,14 @@ def neighbours(nside: int, pixels: np.ndarray) -> np.ndarray:
     return Healpix_Base(nside, "NEST").neighbors(pixels)
 
 
+def depth(nside: int, coarse: int) -> int:
+    """The bits by which a pixel's number is longer than that of its parent of nside `coarse`."""
+    return 2 * (nside.bit_length() - coarse.bit_length())
+
+
 def parents(pixels: np.ndarray, nside: int, coarse: int) -> np.ndarray:
     """The pixel of nside `coarse` that holds each pixel."""
-    return pixels >> 2 * (nside.bit_length() - coarse.bit_length())
+    return pixels >> depth(nside, coarse)
 
 
 def children(pixels: np.ndarray, nside: int, fine: int) -> np.ndarray:
@@ -78,21 +83,24 @@ def random_points(pixels: np.ndarray, nside: int, rng: np.random.Generator) -> n
 
 
 @njit(cache=True, nogil=True)
-def find(pixels: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+def find(pixels: np.ndarray, wanted: np.ndarray, shift: int = 0) -> np.ndarray:
     """The place of each wanted pixel in a sorted array, or −1 if it is not there.
 
-    Each search starts where the last one ended, which makes sorted queries several times faster.
+    `wanted` is first shifted right by `shift` bits, which gives its parents. Each search starts
+    where the last one ended, which makes sorted queries several times faster.
     """
-    places = np.full(wanted.size, -1, np.int64)
-    place = 0
-    for k, pixel in enumerate(wanted.ravel()):
-        stop = min(place + 8, len(pixels))
-        while place < stop and pixels[place] < pixel:
-            place += 1
-        if place == stop or (place > 0 and pixels[place - 1] >= pixel):
-            place = int(np.searchsorted(pixels, pixel))
-        if place < len(pixels) and pixels[place] == pixel:
-            places[k] = place
+    places = np.empty(wanted.size, np.int64)
+    place, last, found = 0, -1, -1
+    for k, fine in enumerate(wanted.ravel()):
+        pixel = fine >> shift
+        if pixel != last:
+            stop = min(place + 8, len(pixels))
+            while place < stop and pixels[place] < pixel:
+                place += 1
+            if place == stop or pixel < last:
+                place = int(np.searchsorted(pixels, pixel))
+            last, found = pixel, place if place < len(pixels) and pixels[place] == pixel else -1
+        places[k] = found
     return places.reshape(wanted.shape)
 
 

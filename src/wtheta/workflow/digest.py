@@ -41,14 +41,11 @@ def code_digest(script: Path) -> str:
 
 @cache
 def _inspect(path: Path, name: str) -> tuple[str, list[Definition]]:
-    """The text of a definition, and the definitions that it uses."""
+    """The text of a definition and of any template that it names, and the definitions that it uses."""
     module = _module(path)
     statements = module.statements.get(name, [])
     text, used = "".join(map(ast.dump, statements)), [(path, ON_IMPORT)]
-    if name == ON_IMPORT:
-        text += "".join(
-            t.read_text("utf-8") for t in sorted(path.parent.glob(f"{path.stem}*.jinja"))
-        )
+    text += "".join(t.read_text("utf-8") for t in path.parent.glob("*.jinja") if t.name in text)
     for first, *rest in sorted({(name,), *(n for s in statements for n in _names(s))}):
         if first in module.imports:
             text += module.imports[first]
