@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: install demo test lint docs benchmark
+.PHONY: install demo test test-slurm lint docs benchmark
 
 install: .venv/installed
 
@@ -16,6 +16,10 @@ demo: install
 
 test: install
 	.venv/bin/pytest -q -n 2 --dist loadfile
+
+# Needs root and Debian's SLURM: see docs/clusters.md.
+test-slurm: install
+	tests/slurm.sh .venv/bin/pytest -q tests/on_slurm.py
 
 lint: install
 	.venv/bin/ruff check
