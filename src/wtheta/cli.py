@@ -3,7 +3,10 @@
 import argparse
 import logging
 import os
+import shlex
+import shutil
 import sys
+import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -27,6 +30,11 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="wtheta", description=wtheta.__doc__)
     parser.add_argument("--version", action="version", version=wtheta.__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    about = "set up a folder in which `snakemake` runs the workflow"
+    init = commands.add_parser("init", help=about, description=about)
+    init.set_defaults(run=_init)
+    init.add_argument("folder", type=Path, metavar="DIR", help="files that it has are kept")
 
     about = "measure w(θ) with jackknife errors"
     measure = commands.add_parser("measure", help=about, description=about)
@@ -78,6 +86,20 @@ def _parser() -> argparse.ArgumentParser:
     add("--threads", type=int, default=min(8, os.cpu_count() or 1), metavar="N")
     add("-o", "--output", type=Path, required=True, metavar="OUT.ecsv")
     return parser
+
+
+def _init(args: argparse.Namespace) -> None:
+    from wtheta.io.folder import initialise
+
+    for path in initialise(args.folder):
+        print(f"Kept your {path}, which differs from this version's.")
+    # The one beside this Python, which need not be on the PATH, can import wtheta.
+    beside = Path(sysconfig.get_path("scripts"), "snakemake")
+    snakemake = (
+        beside if beside.exists() and shutil.which("snakemake") != str(beside) else "snakemake"
+    )
+    print("To run config/config.yaml, which starts as the demo:")
+    print(f"  cd {shlex.quote(str(args.folder))} && {shlex.quote(str(snakemake))} --cores all")
 
 
 def _measure(args: argparse.Namespace) -> None:
