@@ -52,3 +52,13 @@ def test_snakemake_plans_with_the_profile_before_inputs_exist(tmp_path):
     plan = Run(tmp_path, TINY).snakemake(f"--profile={FOLDER}", "--dry-run", "wtheta")
     assert "mem_mb=6000" in plan
     assert "mem_mb=<TBD>" in plan
+
+
+def test_a_deleted_download_is_planned_again(tmp_path):
+    survey = {"catalogue": "galaxies.fits", "mask": "mask.fits"}
+    config = {"name": "own", "survey": survey, "tracers": {"depth": {"column": "depth"}}}
+    run = Run(tmp_path, config | {"downloads": {"mask.fits": "http://127.0.0.1/mask.fits"}})
+    (run.results / "downloads").mkdir(parents=True)
+    (run.results / "downloads/mask.fits").symlink_to(tmp_path / "mask.fits")
+    target = "results/own/sky/footprint.fits"
+    assert run.planned(f"--profile={FOLDER}", target) == {"download", "footprint"}
