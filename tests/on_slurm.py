@@ -15,6 +15,7 @@ TARGET = f"results/tiny/{RESULT}"
 # The test cluster keeps no accounts, and can be asked often.
 ON_CLUSTER = [
     f"--profile={ROOT / 'profiles/slurm'}",
+    "--cores=256",  # as in the profile, which Run would override
     "--slurm-status-command=squeue",
     "--slurm-no-account",
     "--slurm-init-seconds-before-status-checks=1",
