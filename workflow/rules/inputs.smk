@@ -19,6 +19,13 @@ ABSENT = fetching.absent(
 )
 
 
+# A link to a download that has since been deleted would stop a profile from sizing its inputs.
+if workflow.is_main_process:
+    for link in map(Path, LINKS.values()):
+        if link.is_symlink() and not link.exists():
+            link.unlink()
+
+
 # Compute nodes often have no network.
 localrules:
     download,

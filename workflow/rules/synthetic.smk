@@ -35,6 +35,7 @@ if CONFIG.synthetic:
             f"{LOGS}/synthetic_tiles.log",
         conda:
             ENV
+        threads: 8
         params:
             layout=LAYOUT,
             bias=CONFIG.synthetic.red_bias,

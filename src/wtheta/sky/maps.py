@@ -24,7 +24,7 @@ class SkyMap:
 
     def index(self, pixels: np.ndarray, nside: int = FINEST) -> np.ndarray:
         """The entry that holds each point (or pixel no larger than ours); −1 outside the map."""
-        return find(self.pixels, pixels, depth(nside, self.nside))
+        return find(self.pixels, np.asarray(pixels, np.int64), depth(nside, self.nside))
 
     def at(self, pixels: np.ndarray, nside: int = FINEST, *, outside: float = 0) -> np.ndarray:
         """The value at each point (or pixel no larger than ours)."""

@@ -98,7 +98,7 @@ def from_sums(
     """Pixel means of catalogue columns, from the `pixel_sums` of each part of a catalogue."""
     totals, counts = np.zeros((2, len(grid.pixels), len(names)))
     for part in sums:
-        index = grid.index(np.asarray(part["pixel"]), grid.nside)
+        index = grid.index(part["pixel"], grid.nside)
         for result, name in ((totals, "total"), (counts, "count")):
             values = np.asarray(part[name], float).reshape(len(part), len(names))
             np.add.at(result, index[index >= 0], values[index >= 0])
@@ -120,7 +120,7 @@ def from_counts(sums: Iterable[Table], grid: Footprint, name: str) -> np.ndarray
     coarse = grid.resampled(COUNT_NSIDE)
     counts = np.zeros(len(coarse.pixels))
     for part in sums:
-        index = coarse.index(np.asarray(part["pixel"]), COUNT_NSIDE)
+        index = coarse.index(part["pixel"], COUNT_NSIDE)
         np.add.at(counts, index[index >= 0], part["total"][index >= 0, 0])
     # A large area without a single row was not covered by the catalogue.
     wide = SkyMap(COUNT_NSIDE, coarse.pixels, counts).summed(64).at(coarse.pixels, COUNT_NSIDE) > 0

@@ -41,7 +41,7 @@ def code_digest(script: Path) -> str:
 
 @cache
 def _inspect(path: Path, name: str) -> tuple[str, list[Definition]]:
-    """The text of a definition and of any template that it names, and the definitions that it uses."""
+    """The text of a definition, with any template that it names, and what it uses."""
     module = _module(path)
     statements = module.statements.get(name, [])
     text, used = "".join(map(ast.dump, statements)), [(path, ON_IMPORT)]
