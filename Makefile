@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: install demo test test-slurm lint docs benchmark
+.PHONY: install demo test test-slurm test-resume lint docs benchmark
 
 install: .venv/installed
 
@@ -21,6 +21,9 @@ test: install
 test-slurm: install
 	tests/slurm.sh .venv/bin/pytest -q tests/on_slurm.py
 
+test-resume: install
+	.venv/bin/pytest -q tests/interruptions.py
+
 lint: install
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
@@ -33,6 +36,10 @@ lint: install
 docs: install
 	.venv/bin/python docs/generate.py
 
-benchmark: install
-	.venv/bin/snakemake --cores $(CORES) --configfile config/replica.yaml -- wtheta
-	for script in estimator som redshifts; do .venv/bin/python benchmarks/$$script.py || exit; done
+# About 45 minutes on two cores, half of it to run the demo and the replica.
+benchmark: demo
+	.venv/bin/snakemake --cores $(CORES) --configfile config/replica.yaml
+	set -e; for name in demo replica; do for script in stages estimator som tiles; do \
+	    echo "## $$script, $$name"; .venv/bin/python benchmarks/$$script.py $$name; done; done
+	set -e; for script in redshifts fits masks scaling; do \
+	    echo "## $$script"; .venv/bin/python benchmarks/$$script.py; done

@@ -1,13 +1,16 @@
-"""What the benchmarks share. They read results/replica, and print Markdown rows."""
+"""What the benchmarks share. They read the finished run that they are given, and print Markdown."""
 
+import json
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-RESULTS = Path("results/replica")
+NAME = sys.argv[1] if len(sys.argv) > 1 else "replica"
+RESULTS = Path("results", NAME)
 THREADS = 2
 
 T = TypeVar("T")
@@ -27,6 +30,38 @@ def run(command: Sequence[object]) -> tuple[float, float]:
     if status:
         raise RuntimeError(f"{command} failed")
     return time.perf_counter() - start, usage.ru_maxrss / 2**20
+
+
+def measure_command(catalogue: str, mask: str, folder: str) -> list[object]:
+    program = Path(sys.executable).with_name("wtheta")
+    return [
+        program,
+        "measure",
+        catalogue,
+        "--mask",
+        mask,
+        "--threads",
+        THREADS,
+        "-o",
+        f"{folder}/w.ecsv",
+    ]
+
+
+def workflow_command(catalogue: str, mask: str, folder: str, **settings: object) -> list[object]:
+    survey = {"catalogue": str(Path(catalogue).resolve()), "mask": mask}
+    config = Path(folder, "config.json")
+    config.write_text(json.dumps({"name": "timed", "survey": survey, **settings}))
+    options = ["--directory", folder, "--configfile", config, "--cores", THREADS, "--quiet", "all"]
+    return [
+        sys.executable,
+        "-m",
+        "snakemake",
+        "--snakefile",
+        Path(__file__).parents[1] / "Snakefile",
+        *options,
+        "--",
+        "wtheta",
+    ]
 
 
 def row(*cells: object) -> None:

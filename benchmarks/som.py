@@ -1,4 +1,4 @@
-"""Training, clustering and assigning a 100×100 SOM on the replica, beside MiniSom."""
+"""Training, clustering and assigning a 100×100 SOM, beside MiniSom."""
 
 import numpy as np
 from common import RESULTS, THREADS, row, timed

@@ -6,6 +6,8 @@ synthetic:
     - [170, 187, -2, 2]
     - [-10, 10, -33, -29]
   coverage: 0.9
+
+# Fewer and coarser mocks than the defaults, to be quick. Leave all this out for real work.
 calibration:
   mocks: 36
 mocks:

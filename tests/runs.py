@@ -27,22 +27,17 @@ class Run:
             shutil.copytree(ROOT / "src", folder / "src")
             self.env["PYTHONPATH"] = str(folder / "src")
 
+    def command(self, *arguments, changes=None):
+        """Write the config, and give the command that runs it."""
+        settings = yaml.safe_dump(self.config | (changes or {}), sort_keys=False)
+        (self.folder / "config.yaml").write_text(settings)
+        options = ["--snakefile", ROOT / "Snakefile", "--configfile", "config.yaml"]
+        options += ["--workflow-profile", ROOT / "profiles/default", "--cores", "2"]
+        return [sys.executable, "-m", "snakemake", *options, *arguments]
+
     def snakemake(self, *arguments, changes=None, check=True):
-        (self.folder / "config.yaml").write_text(
-            yaml.safe_dump(self.config | (changes or {}), sort_keys=False)
-        )
-        options = [
-            "--snakefile",
-            ROOT / "Snakefile",
-            "--configfile",
-            "config.yaml",
-            "--cores",
-            "2",
-            "--workflow-profile",
-            ROOT / "profiles/default",
-        ]
         done = subprocess.run(
-            [sys.executable, "-m", "snakemake", *options, *arguments],
+            self.command(*arguments, changes=changes),
             cwd=self.folder,
             env=self.env,
             text=True,

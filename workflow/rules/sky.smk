@@ -1,6 +1,9 @@
 READING = sources.reading_options(config["survey"])
 SOURCES = sources.tracer_sources(config)
 TILE_PARTS = sources.in_parts(CATALOGUES, CONFIG.tiles.batch) if CONFIG.tiles else {}
+if set(CATALOGUES) & set(GENERATED):
+    count = sources.synthetic_parts(config["synthetic"], CONFIG.tiles.batch)
+    TILE_PARTS = {f"{k + 1}": CATALOGUES for k in range(count)}
 MASK_PARTS = sources.in_parts(MASKS, CONFIG.tiles.batch) if TILE_MASKS else {}
 TILE_COLUMNS = [s["column"] for s in SOURCES.values() if s["table"] == "tiles"]
 
@@ -67,6 +70,7 @@ rule read_tiles:
     conda:
         ENV
     params:
+        parts=len(TILE_PARTS),
         cut=CONFIG.tiles and CONFIG.tiles.cut,
         columns=TILE_COLUMNS,
         nside=CONFIG.tracer_nside,

@@ -2,11 +2,10 @@
 
 from functools import partial
 
-from tqdm import tqdm
-
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.map_engine import Sketcher
 from wtheta.io import products
+from wtheta.progress import progress
 from wtheta.validation.trends import Trends
 from wtheta.workflow import inputs, trials
 from wtheta.workflow.job import job
@@ -27,6 +26,8 @@ with job(snakemake) as provenance:
         run = partial(trial.run, sketcher=Sketcher(footprint, bins), trends=trends)
     results = [
         run({name: mocks.parent(mock, name) for name in params.study["samples"]})
-        for mock in tqdm(numbers(snakemake.wildcards.batch), mininterval=10)
+        for mock in progress(
+            numbers(snakemake.wildcards.batch), f"{snakemake.wildcards.study} mocks"
+        )
     ]
     trials.write_batch(snakemake.output[0], results, provenance)

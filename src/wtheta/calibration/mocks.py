@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
-from tqdm import tqdm
 
 from wtheta.calibration.regression import Calibration
 from wtheta.calibration.spectra import NODES, Matcher, spectra
@@ -19,6 +18,7 @@ from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Measurement, Pair
 from wtheta.clustering.map_engine import Correlation, Sketcher
 from wtheta.clustering.survey import correlations
+from wtheta.progress import progress
 from wtheta.seeds import stream
 from wtheta.selection.methods import Method
 from wtheta.simulate.lognormal import RESOLVED, Fields, amplified, poisson_points
@@ -154,14 +154,8 @@ class Calibrator:
 
         starts = range(0, len(mocks), BATCH)
         with ThreadPoolExecutor(self.threads) as pool:
-            w = list(
-                tqdm(
-                    pool.map(batch, starts),
-                    f"{use} of {mocks[0].names}",
-                    len(starts),
-                    mininterval=10,
-                )
-            )
+            label = f"mocks of {', '.join(mocks[0].names)}"
+            w = list(progress(pool.map(batch, starts), label, len(starts)))
         return np.concatenate(w).reshape(len(mocks), 3, len(mocks[0].pairs), -1).swapaxes(0, 1)
 
     def correlations(self, mock: Likeness, use: str, index: int) -> list[Correlation]:

@@ -1,8 +1,8 @@
 """A correction's error as a linear function of what can be measured.
 
-On mocks, the true w(θ) less the corrected one is regressed on the corrected w in a few broad
-bands, which say how much real clustering there was to absorb, and on the size of the systematic
-that was removed, which says how much of it was left behind.
+On mocks, the true w(θ) less the corrected one is regressed on the amplitude and tilt of the
+corrected w, which say how much real clustering there was to absorb, and on the size of the
+systematic that was removed, which says how much of it was left behind.
 """
 
 from dataclasses import dataclass
@@ -12,9 +12,6 @@ import numpy as np
 
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Measurement
-
-BAND_WIDTH = 1.5
-"""The spacing of the bands in ln θ."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,14 +56,13 @@ class Calibration:
 
     @cached_property
     def _bands(self) -> np.ndarray:
-        """Overlapping triangles in ln θ, of shape (bins, bands)."""
+        """Weights of shape (bins, bands) for the amplitude of w and its tilt in ln θ.
+
+        A third band explains no more of the mocks' scatter, and doubles the fit's noise.
+        """
         x = np.log(self.bins.centres)
-        low, high = x[self.resolved][[0, -1]]
-        count = min(1 + round((high - low) / BAND_WIDTH), self.resolved.sum()) if self.shape else 1
-        bands = np.array(
-            [np.interp(x, np.linspace(low, high, count), row) for row in np.eye(count)]
-        )
-        return (bands * self.resolved).T
+        bands = np.array([np.ones(len(x)), x - x[self.resolved].mean()]) * self.resolved
+        return bands[: 2 if self.shape else 1].T
 
     def _features(self, raw: np.ndarray, uniform: np.ndarray) -> np.ndarray:
         removed = (uniform - raw)[..., self.resolved].mean(axis=-1, keepdims=True)

@@ -66,7 +66,7 @@ def shifted(likelihood: Likelihood, k: float) -> Likelihood:
     if r @ r < MIN_CHI2:
         raise InputError(
             f"The model fits `{likelihood.model.setup.name}` exactly, so no change of covariance "
-            "can blind it. Fit more bins, or turn blinding off for data without noise."
+            "can blind it. Fit more bins; data without noise can only be fitted unblinded."
         )
     return _transformed(likelihood, np.eye(len(r)) + k * np.outer(g, r) / (r @ r))
 

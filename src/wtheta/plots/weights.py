@@ -15,7 +15,9 @@ def basis(trends: Trends) -> Figure:
     """The weight of each tracer in each component (J21 Fig. 16, V20 Fig. 10)."""
     count = len(trends.basis)
     figure, (ax,) = style.panels(1, height=1.5 + 0.2 * count)
-    figure.colorbar(ax.imshow(trends.basis, "RdBu_r", vmin=-1, vmax=1), label="coefficient")
+    figure.colorbar(
+        ax.imshow(trends.basis, "RdBu_r", vmin=-1, vmax=1, aspect="auto"), label="coefficient"
+    )
     ax.set_xticks(range(count), map(str, range(1, count + 1)))
     ax.set_yticks(range(count), trends.names[:count])
     ax.set_xlabel("component")

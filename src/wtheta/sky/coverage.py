@@ -11,7 +11,7 @@ from wtheta.sky.sample import Sample
 
 MAX_OUTSIDE = 0.5
 """A mask may remove galaxies, but not most of them."""
-MAX_EMPTY = 0.1
+MAX_EMPTY = 0.02
 """The share of a footprint that may lie where there are no galaxies at all."""
 RANDOMS_PER_PIXEL = 16
 
@@ -76,7 +76,7 @@ def check_filled(sample: Sample, footprint: Footprint, where: str) -> None:
     coarse = footprint.resampled(nside)
     expected = coarse.values * len(sample) / coarse.values.sum()
     empty = (
-        coarse.values[(sample.counts(coarse) == 0) & (expected > 20)].sum() / coarse.values.sum()
+        coarse.values[(sample.counts(coarse) == 0) & (expected > 50)].sum() / coarse.values.sum()
     )
     if empty > MAX_EMPTY:
         raise InputError(

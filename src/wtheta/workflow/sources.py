@@ -2,10 +2,13 @@
 
 import glob
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 TILES = "tiles"
 """In place of a path, this stands for the nine-band catalogues or their masks."""
+LEAST_SHARE = 10
+"""Of the synthetic tiles, so that no job is left without any when their number is overestimated."""
 POSITION = ("ra", "dec", "unit")
 
 
@@ -53,6 +56,23 @@ def tracer_files(sources: Mapping[str, Mapping[str, Any]], generated: Sequence[s
 def in_parts(paths: Sequence[str], size: int) -> dict[str, Sequence[str]]:
     """The files that each job reads, by the job's name."""
     return {f"{k // size + 1}": paths[k : k + size] for k in range(0, len(paths), size)}
+
+
+def synthetic_parts(synthetic: Mapping[str, Any], size: int) -> int:
+    """How many jobs share the synthetic tiles, whose names are not known until they are made."""
+    area = sum((ra2 - ra1) % 360 * (dec2 - dec1) for ra1, ra2, dec1, dec2 in synthetic["stripes"])
+    tiles = area * synthetic["coverage"]
+    if synthetic["tiles"] and Path(synthetic["tiles"]).is_file():
+        tiles = Path(synthetic["tiles"]).read_bytes().count(b"\n")
+    return max(1, round(tiles / max(size, LEAST_SHARE)))
+
+
+def share_of(paths: Sequence[str], part: int, parts: int) -> list[Path]:
+    """One job's tiles: the files that it is given, or its share of the synthetic folder."""
+    if not Path(paths[0]).is_dir():
+        return [Path(path) for path in paths]
+    tiles = sorted(Path(paths[0]).glob("*_cat.fits"))
+    return tiles[len(tiles) * (part - 1) // parts : len(tiles) * part // parts]
 
 
 def numbers(batch: str) -> range:
