@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy import fft
+from ducc0 import fft
 
 from wtheta.clustering import kernels
 from wtheta.clustering.tiles import Window, deposit, make_tiles, make_window
@@ -154,23 +154,32 @@ class Grids:
         nodes = {0: self.kernel, **(self.bends if curved else {})}
 
         @cache
-        def spectrum(field: Field, layer: int, side: int) -> np.ndarray:
-            grid = grids[field][layer]
-            return fft.rfft2(grid * (y * (y + side) / 2) if side else grid)
+        def spectrum(field: Field, layer: int) -> np.ndarray:
+            return fft.r2c(grids[field][layer])
+
+        @cache
+        def conjugate(field: Field, side: int) -> np.ndarray:
+            """Of the tile alone, which holds the first ends."""
+            if side:
+                return fft.r2c(grids[field][0] * (y * (y + side) / 2), forward=False)
+            return spectrum(field, 0).conj()
 
         def count(first: Field, second: Field, within: bool) -> np.ndarray:
-            partners = spectrum(second, patch_layer if within else 2, 0)
-            lags = (self._correlate(window, spectrum(first, 0, side), partners) for side in nodes)
+            partners = spectrum(second, patch_layer if within else 2)
+            lags = (self._correlate(window, conjugate(first, side) * partners) for side in nodes)
             return np.sum([k @ lag for k, lag in zip(nodes.values(), lags, strict=True)], axis=0)
 
-        roughness = {first: _roughness(spectrum(first, 0, 0)) for first, _, _ in products}
+        roughness = {first: _roughness(spectrum(first, 0)) for first, _, _ in products}
         return [count(*product) for product in products], roughness
 
-    def _correlate(self, window: Window, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """The correlation of two transformed grids at our lags, flattened."""
+    def _correlate(self, window: Window, product: np.ndarray) -> np.ndarray:
+        """The correlation at our lags, flattened, from the product of two transforms."""
         rows, columns = (np.arange(-lag, lag + 1) for lag in self.lags)
-        half = fft.ifft(first.conj() * second, axis=0, overwrite_x=True).take(rows, 0, mode="wrap")
-        return fft.irfft(half, window.shape[1], axis=1).take(columns, 1, mode="wrap").ravel()
+        half = fft.c2c(product, (0,), forward=False, inorm=2, out=product).take(
+            rows, 0, mode="wrap"
+        )
+        full = fft.c2r(half, (1,), window.shape[1], forward=False, inorm=2)
+        return full.take(columns, 1, mode="wrap").ravel()
 
     def _remove_self_pairs(self, pairs: dict[Product, np.ndarray]) -> None:
         leak = self.kernel @ kernels.self_pair(self.lags)

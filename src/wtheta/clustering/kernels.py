@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, vstack
 
 from wtheta.sky.pixels import ARCMIN, chord
 
-SUBROWS = 32
+SUBROWS = 16
 
 # Two quadratic-spline deposits and one cell's coverage blur a lag by sinc⁷(k/2). With
 # s = sin²(k/2), the inverse is 1 + 7s/6 + 133s²/120 + …; these are the taps of those three terms.
