@@ -13,6 +13,7 @@ CLEAN = "RA,Dec,w\n10.5,-3.25,1.5\n359.75,2.5,0.5\n20,1,2\n"
 TEXTS = {
     "clean": CLEAN,
     "lower case": CLEAN.lower(),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
     "tabs": CLEAN.replace(",", "\t"),
     "pipes": CLEAN.replace(",", " | "),
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
@@ -70,7 +71,7 @@ def test_radians_are_converted_when_the_file_says_so(tmp_path):
         (CLEAN.replace("2.5", "nan"), {}, "1 of the rows .* NaN position; the first is data row 2"),
         (CLEAN.replace("2.5", ""), {}, "NaN position"),
         (CLEAN.replace("2.5", "92.5"), {}, "out of range"),
-        (CLEAN.replace("2.5", "+02:30:00"), {}, "plain numbers"),
+        (CLEAN.replace("2.5", "+02:30:00"), {}, "plain numbers, not '.02:30:00'"),
         (CLEAN.replace("0.5\n", "-1\n"), {"weight": "w"}, "negative or blank"),
         (CLEAN, {"cuts": ["w > 9"]}, "empty.*`w > 9`"),
         (CLEAN.partition("\n")[2], {}, "no line of column names"),

@@ -26,7 +26,9 @@ class Section(BaseModel):
 
 def _plain(name: str) -> str:
     if not (name.isascii() and name.replace("_", "").replace(".", "").isalnum()) or name[0] == ".":
-        raise ValueError("a name is part of a file name, so use letters, digits, `_` and `.` only.")
+        raise ValueError(
+            "a name is part of a file name, so use ASCII letters, digits, `_` and `.` only."
+        )
     return name
 
 

@@ -1,5 +1,6 @@
 """Errors that name the file."""
 
+import csv
 import lzma
 import warnings
 import zlib
@@ -23,6 +24,6 @@ def reading(path: Path) -> Iterator[None]:
         raise
     except UnicodeError as error:
         raise InputError(f"{path} is not FITS, Parquet or UTF-8 text. Save it as one.") from error
-    except (OSError, EOFError, ValueError, Warning, zlib.error, lzma.LZMAError) as error:
+    except (OSError, EOFError, ValueError, Warning, csv.Error, zlib.error, lzma.LZMAError) as error:
         reason = " ".join(str(error).split()).rstrip(".")
         raise InputError(f"Cannot read {path}: {reason}. Repair or replace the file.") from error

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 if TYPE_CHECKING:
     from wtheta.report.section import Section
@@ -54,6 +55,7 @@ def write_report(
             picture["png"] = base64.b64encode(image).decode()
     loader = FileSystemLoader(Path(__file__).parent)
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    environment.filters["code"] = _with_code
     page = environment.get_template("report.html.jinja").render(
         sections=sections,
         config=config,
@@ -62,6 +64,11 @@ def write_report(
         times=step_times(logs),
     )
     Path(path).write_text(page, encoding="utf-8")
+
+
+def _with_code(text: str) -> Markup:
+    """Text, escaped, with what is between backticks set as code."""
+    return Markup(re.sub(r"`([^`]*)`", r"<code>\1</code>", escape(text)))
 
 
 def step_times(logs: Path | str) -> list[tuple[str, int, float]]:

@@ -57,7 +57,8 @@ def take_numbers(table: Table, name: str, rows: np.ndarray | slice = slice(None)
             np.where(values == "", "nan", values) if values.dtype.kind == "U" else values
         ).astype(float)
     except ValueError as error:
-        raise InputError(f"{where} must hold plain numbers: {error}.") from error
+        value = str(error).partition("(")[2].removesuffix(")")
+        raise InputError(f"{where} must hold plain numbers, not {value}. Correct it.") from error
 
 
 def find_column(table: Table, usual: Sequence[str], what: str, setting: str) -> str:

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -20,15 +19,15 @@ _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 
 def read_text(raw: IO[bytes], path: Path) -> pd.DataFrame:
     """The table under the last line of names that comes before the first row of numbers."""
-    head = list(islice(raw, LINES_SEARCHED))
+    *head, rest = re.sub(rb"\r\n?", b"\n", raw.read() + b"\n").split(b"\n", LINES_SEARCHED)
     lines = [line.decode("utf-8-sig") for line in head]
     separator, names, start = _layout(lines, path)
     cells = (cell for line in lines[start:] for cell in _split(line, separator))
     comma = separator != "," and any(_DECIMAL_COMMA.fullmatch(cell) for cell in cells)
+    # Empty lines stand in for those above the data, so that pandas reports true line numbers.
+    data = _COMMENT.sub(b"\n", b"\n".join([*[b""] * start, *head[start:], rest]))
     frame = pd.read_csv(
-        io.BytesIO(
-            _COMMENT.sub(b"\n", b"".join([b"\n" * (start + 1), *head[start:], raw.read()]))[1:]
-        ),
+        io.BytesIO(data),
         sep=r"\s+" if separator == " " else separator,
         header=None,
         decimal="," if comma else ".",

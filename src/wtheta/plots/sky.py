@@ -36,7 +36,7 @@ def sky_maps(grid: SkyMap, maps: Mapping[str, np.ndarray], *, contrast: bool = F
             ax.set(facecolor="#cccccc", ylabel="Dec [deg]")
             ax.xaxis.set_major_formatter(lambda ra, _: f"{ra % 360:g}")
         axes[-1].set_xlabel("RA [deg]")
-        row.colorbar(image, ax=axes, label=name, pad=0.01, aspect=12, format="%.3g")
+        row.colorbar(image, ax=axes, label=name, pad=0.01, aspect=12, format="%.4g")
     return figure
 
 

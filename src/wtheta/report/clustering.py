@@ -76,7 +76,7 @@ def _findings(
         )
     else:
         labels = [label_of((row["first"], row["second"])) for row in verdict]
-        worst, added = int(np.argmax(verdict["systematic"])), verdict["calibration"]
+        worst, added = int(np.argmax(np.abs(verdict["systematic"]))), verdict["calibration"]
         problems = [
             f"{label} ({p})"
             for label, p in zip(labels, verdict["problem"], strict=True)
@@ -84,11 +84,11 @@ def _findings(
         ]
         trust = f"Do not trust {', '.join(problems)}." if problems else "The result can be trusted."
         yield Finding(
-            f"Observing conditions raised w(θ) by {np.mean(verdict['systematic']):.1f}σ "
+            f"Observing conditions moved w(θ) by {np.mean(verdict['systematic']):+z.1f}σ "
             "on average, "
-            f"and most in {labels[worst]}, by {verdict['systematic'][worst]:.1f}σ. The "
+            f"and most in {labels[worst]}, by {verdict['systematic'][worst]:+z.1f}σ. The "
             f"`{next(iter(versions))}` correction removed that and some real clustering, for which "
-            f"calibration moved w by {added.min():+.1f}σ to {added.max():+.1f}σ. {trust}",
+            f"calibration moved w by {added.min():+z.1f}σ to {added.max():+z.1f}σ. {trust}",
             passed=not problems,
         )
         for name, version in list(versions.items())[1:-1]:

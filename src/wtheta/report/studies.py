@@ -51,9 +51,7 @@ def studies_section(analysis: str, table: Table, errors: Table) -> Section:
         "The table above. Recovered points should lie below 0.3σ.",
         plots.residuals(table),
     )
-    return Section(
-        whose, [f._replace(text=f"{whose}: {f.text}") for f in findings], tables, [picture]
-    )
+    return Section(whose, findings, tables, [picture])
 
 
 def artificial_section(tracers: Tracers, study: dict[str, np.ndarray], table: Table) -> Section:
