@@ -77,7 +77,10 @@ def test_matching_finds_the_spectrum():
     bins = Bins(3, 300, 20)
     matcher, truth = Matcher(skies.box(0, 0, 30, 10, 128), bins), np.array([0.5, 0.7, 0.8, 0.6])
     w = truth @ matcher.shapes
-    np.testing.assert_allclose(matcher.amplitudes(w, 0.01 * w), truth, rtol=0.05)
+    found = matcher.amplitudes(w, 0.01 * w)
+    np.testing.assert_allclose(found @ matcher.shapes, w, rtol=0.01)
+    # The last node lies mostly below 3′, so the prior has a say in it.
+    np.testing.assert_allclose(found[:-1], truth[:-1], rtol=0.01)
 
 
 @pytest.fixture(scope="module")

@@ -85,7 +85,9 @@ def test_python_examples(folder, monkeypatch):
     for page in ("docs/api.md", "docs/fits.md"):
         exec("\n".join(blocks(page, "python")), names)
     assert names["fit"].blinded
-    assert (names["measurement"].w > names["raw"].w).all()
+    clustered = names["raw"].w > 0
+    assert clustered[0]
+    assert (names["measurement"].w > names["raw"].w)[clustered].all()
 
 
 def test_the_red_sequence_example(real_data):

@@ -10,9 +10,10 @@ from wtheta.clustering.bins import Bins
 from wtheta.errors import InputError
 from wtheta.inference.likelihood import Likelihood
 from wtheta.inference.model import Setup, build_model, minimum_angle, true_redshifts
+from wtheta.sky.redshifts import Redshifts, bright_redshifts
 from wtheta.theory import MICE
 
-HISTOGRAM = theory.Redshifts.from_values(np.random.default_rng(0).uniform(0.15, 0.43, 5000))
+HISTOGRAM = Redshifts.from_values(np.random.default_rng(0).uniform(0.15, 0.43, 5000))
 
 
 def hankel(nz, edges):
@@ -32,7 +33,7 @@ def hankel(nz, edges):
 
 
 @pytest.mark.parametrize(
-    "nz", [theory.bright_redshifts(), gaussian(0.241, 0.045), gaussian(0.704, 0.06), HISTOGRAM]
+    "nz", [bright_redshifts(), gaussian(0.241, 0.045), gaussian(0.704, 0.06), HISTOGRAM]
 )
 def test_theory_matches_a_hankel_integral(nz):
     edges = Bins(3, 300, 30).edges
@@ -62,9 +63,9 @@ def test_table_matches_a_direct_calculation(dz):
 
 
 def test_a_shift_leaves_no_negative_redshifts():
-    shifted = true_redshifts(theory.bright_redshifts(), 0.023)
+    shifted = true_redshifts(bright_redshifts(), 0.023)
     assert shifted.z[0] == 0
-    assert shifted.mean == pytest.approx(theory.bright_redshifts().mean - 0.023, abs=1e-3)
+    assert shifted.mean == pytest.approx(bright_redshifts().mean - 0.023, abs=1e-3)
 
 
 def test_hartlap_counts_the_bins_after_the_cut(rng):
