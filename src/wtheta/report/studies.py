@@ -57,16 +57,14 @@ def studies_section(analysis: str, table: Table, errors: Table) -> Section:
 def artificial_section(tracers: Tracers, study: dict[str, np.ndarray], table: Table) -> Section:
     real = table[~table["dummy"]]
     trend = np.abs(table["null_slope"] / table["null_slope_err"])
+    paper, ours, dummies = real["response"], real["mapped_response"], trend[table["dummy"]].max()
+    recovered = (np.abs(ours - 1) < 0.1 + 3 * real["mapped_response_err"]).all()
     finding = Finding(
-        f"A SOM finds {real['response'].min():.2f} to {real['response'].max():.2f} of "
-        "each invented "
-        "depletion function. The largest trend in a dummy tracer is "
-        f"{trend[table['dummy']].max():.1f} "
-        "standard errors.",
-        passed=bool(
-            (np.abs(real["response"] - 1) < 0.1 + 3 * real["response_err"]).all()
-            and trend[table["dummy"]].max() < 3.5
-        ),
+        f"A SOM finds {ours.min():.2f} to {ours.max():.2f} of each invented depletion function "
+        f"with areas from the maps, and {paper.min():.2f} to {paper.max():.2f} with the paper's "
+        "cells, which blur patterns within a tile. The largest trend in a dummy tracer is "
+        f"{dummies:.1f} standard errors.",
+        passed=bool(recovered and dummies < 3.5),
     )
     formats = {"tracer": "", "field": "", **dict.fromkeys(table.colnames[3:], ".3f")}
     caption = (
@@ -93,7 +91,7 @@ def artificial_section(tracers: Tracers, study: dict[str, np.ndarray], table: Ta
         ("losses", "The chance of losing a galaxy to each", 13, sky_maps(tracers.grid, losses)),
         (
             "recovered",
-            "Cluster densities, which should follow the dashed input",
+            "Cluster densities by the paper's recipe. Wide clusters round off the dashed input",
             7,
             plots.cluster_densities(study["median"], study["depleted"]),
         ),
