@@ -20,7 +20,7 @@ FAINT = 0.7
 """The share of rows that are made 3 magnitudes fainter, as synthetic tiles have none."""
 
 rng = np.random.default_rng(0)
-source = min(Path(f"resources/{NAME}/synthetic/tiles").iterdir())
+source = min(Path(f"resources/{NAME}/synthetic/tiles").glob("*_cat.fits"))
 table = Table.read(source)
 table = table[rng.integers(len(table), size=ROWS)]
 table["MAG_AUTO"][rng.random(ROWS) < FAINT] += 3
