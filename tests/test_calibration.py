@@ -14,6 +14,8 @@ from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Measurement
 from wtheta.clustering.map_engine import Sketcher
 from wtheta.clustering.survey import measure_survey
+from wtheta.io import models
+from wtheta.io.store import Provenance
 from wtheta.selection.organised import OrganisedRandoms, Recipe
 from wtheta.simulate.lognormal import Fields, Parent
 from wtheta.sky.maps import Selection
@@ -73,6 +75,25 @@ def test_the_verdict_names_the_problem(rng, absorbed, scale, problem):
     assert problem in assess({PAIR: table}, raw, uniform)["problem"][0]
 
 
+def test_clustering_too_weak_to_detect_is_not_said_to_be_absorbed(rng):
+    true = 1e-7 + rng.normal(0, 1e-7, (40, BINS.count))
+    table = Calibration(BINS, true, true - 1e-5, true, np.ones(40), np.ones(BINS.count, bool))
+    data = {PAIR: Measurement(BINS, table.raw[0], rng.normal(0, 2e-5, (30, BINS.count)))}
+    assert 0 < assess({PAIR: table}, data, data)["absorbed"][0] < 0.1
+
+
+def test_tables_of_unequal_length_are_stored_whole(rng, tmp_path):
+    tables = {
+        PAIR: replace(toy(rng, 24), faithful=True),
+        ("b", "b"): replace(toy(rng, 40), faithful=True),
+    }
+    models.write_calibrations(tmp_path / "c.fits", tables, Provenance())
+    for pair, table in models.read_calibrations(tmp_path / "c.fits").items():
+        point = table.raw[0], table.uniform[0]
+        np.testing.assert_array_equal(table.raw, tables[pair].raw)
+        np.testing.assert_array_equal(table.shift(*point), tables[pair].shift(*point))
+
+
 def test_matching_finds_the_spectrum():
     bins = Bins(3, 300, 20)
     matcher, truth = Matcher(skies.box(0, 0, 30, 10, 128), bins), np.array([0.5, 0.7, 0.8, 0.6])
@@ -92,7 +113,8 @@ def world():
     tracers = Tracers(
         footprint, {"a": np.sin(70 * y) * np.cos(50 * z), "b": np.sin(110 * z + 40 * y)}
     )
-    method = OrganisedRandoms.train(Recipe(["a", "b"], 160, 25), footprint, tracers, rng)
+    recipe = Recipe(["a", "b"], 160, 25, densities="counted")
+    method = OrganisedRandoms.train(recipe, footprint, tracers, rng)
     truth = Selection.normalised(footprint, 1 + 0.15 * np.tanh(2 * tracers.maps["a"]))
     fields = Fields(footprint.resampled(256))
 

@@ -6,14 +6,28 @@ import yaml
 from wtheta.config import Config, load
 from wtheta.config.reference import reference
 from wtheta.errors import InputError
+from wtheta.simulate.wide import BINS
 
 ROOT = Path(__file__).parents[1]
 OWN = {"name": "mine", "survey": {"catalogue": "c.fits", "mask": "m.fits"}}
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("config/*.yaml")), ids=lambda p: p.name)
-def test_shipped_configs_have_the_papers_samples_and_setups(path):
-    config = load(yaml.safe_load(path.read_text()))
+def shipped(name):
+    return load(yaml.safe_load((ROOT / f"config/{name}.yaml").read_text()))
+
+
+def test_the_wide_survey_offers_22_maps_to_five_bins():
+    config = shipped("wide")
+    assert (len(config.setups["som"].tracers), len(config.samples), config.lrg) == (22, 5, None)
+    for name, lens in BINS.items():
+        assert config.samples[name].cut == f"{lens.low} <= Z_MEAN < {lens.high}"
+
+
+@pytest.mark.parametrize("name", ["config", "replica", "kids-dr4"])
+def test_shipped_configs_have_the_papers_samples_and_setups(name):
+    config = shipped(name)
+    assert config.setups["som"].tracers == list(config.tracers)
+    assert config.corrections_of("lrg") == ["som", "ridge"]
     assert {"1", "2", "1a", "2a", "total"} <= set(config.samples)
     assert ("1a", "2a") in config.pairs_of("bright")
     assert config.corrections_of("bright") == ["som", "100A"]

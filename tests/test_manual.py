@@ -69,7 +69,12 @@ def test_fifteen_lines_reach_a_calibrated_w_and_the_commands_work(folder):
     run = Run(folder, yaml.safe_load(OWN) | smaller)
     run.snakemake("wtheta", "randoms")
     table = Table.read(run.results / "bright/wtheta.ecsv")[0]
-    assert table["w_uncalibrated"] < table["w"] < table["w_uniform"]
+    assert (
+        0
+        < abs(table["w"] - table["w_uncalibrated"])
+        < table["w_err"]
+        < table["w_uniform"] - table["w"]
+    )
 
     for line in "".join(blocks("docs/your-survey.md", "sh")).splitlines():
         program, *arguments = shlex.split(line)
@@ -85,9 +90,8 @@ def test_python_examples(folder, monkeypatch):
     for page in ("docs/api.md", "docs/fits.md"):
         exec("\n".join(blocks(page, "python")), names)
     assert names["fit"].blinded
-    clustered = names["raw"].w > 0
-    assert clustered[0]
-    assert (names["measurement"].w > names["raw"].w)[clustered].all()
+    raw, final, uniform = (names[name] for name in ("raw", "measurement", "uniform"))
+    assert 0 < abs(final.w - raw.w)[0] < raw.error[0] < (uniform.w - raw.w)[0]
 
 
 def test_the_red_sequence_example(real_data):

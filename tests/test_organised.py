@@ -30,7 +30,9 @@ def survey(rng):
 
 
 def trained(survey, **recipe):
-    recipe = Recipe(["seeing", "dummy"], **{"clusters": 25, "size": 15} | recipe)
+    recipe = Recipe(
+        ["seeing", "dummy"], **{"clusters": 25, "size": 15, "densities": "counted"} | recipe
+    )
     return OrganisedRandoms.train(recipe, *survey[:2], np.random.default_rng(1))
 
 
@@ -44,6 +46,13 @@ def test_cells_map_to_their_clusters_on_a_map_that_is_not_square(rng):
     np.testing.assert_allclose(distance, slow.min(axis=1))
     cluster = som.clusters(4)[np.unravel_index(cell, (5, 14))]
     assert len(set(zip(truth, cluster, strict=True))) == len(set(cluster)) == 4
+
+
+@pytest.mark.parametrize(("side", "tracers"), [(30, 2), (6, 9)])
+def test_matching_is_the_same_by_tree_and_by_trying_all(rng, side, tracers):
+    som = Som(np.array([[0], [1]]), rng.random((side, side, tracers)))
+    values = rng.random((4000, tracers))
+    np.testing.assert_array_equal(som.match(values)[1], cdist(values, som.vectors).argmin(axis=1))
 
 
 def test_batch_training_is_repeatable_and_no_worse_than_minisom(rng):
@@ -68,7 +77,7 @@ def test_complete_linkage_joins_by_the_furthest_members():
     assert a == b != c == d == e
 
 
-@pytest.mark.parametrize("recipe", [{}, {"areas": "occupied"}])
+@pytest.mark.parametrize("recipe", [{}, {"areas": "occupied"}, {"densities": "fitted"}])
 def test_each_subsample_gets_its_own_selection(survey, recipe):
     _, _, galaxies, truth = survey
     model = trained(survey, **recipe)
@@ -106,11 +115,12 @@ def test_the_papers_recipe_reads_each_galaxys_own_values(survey, rng):
     assert len(np.unique(trained(survey, areas="occupied").labels(galaxies))) == 2
 
 
-def test_a_users_randoms_set_the_areas(survey, rng):
+@pytest.mark.parametrize("densities", ["counted", "fitted"])
+def test_a_users_randoms_set_the_areas(survey, rng, densities):
     footprint, _, galaxies, truth = survey
     far = galaxies[galaxies.columns["z"] == 0.4]
     randoms = skies.galaxies(footprint, 100_000, rng, selection=truth)
-    selection = trained(survey).select(far, randoms=randoms)
+    selection = trained(survey, densities=densities).select(far, randoms=randoms)
     assert abs(np.polyfit(truth.values, selection.values, 1)[0]) < 0.25
 
 

@@ -70,6 +70,10 @@ def test_the_release_reaches_the_report(run):
     for name in ("psf_fwhm", "MAG_LIM_i"):
         assert np.corrcoef(tracers.maps[name][pixel], truth.maps[name])[0, 1] > 0.9
 
+    for setup in ("som", "ridge"):
+        weights = Table.read(run.results / f"lrg/randoms/{setup}/weights.fits")
+        assert weights["ID"][0].startswith("KiDSDR4")
+
     bins = Table.read(run.results / "lrg/tables/bins.ecsv")
     assert (bins["scatter"] < 0.025).all()
     assert store.read_native(run.results / "lrg/members/dense.fits")["ID"][0].startswith("KiDSDR4")

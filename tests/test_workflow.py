@@ -57,6 +57,13 @@ def test_clones_carry_their_parents_columns(run):
     )
 
 
+def test_weights_name_their_galaxies_and_the_report_the_tracers(run):
+    weights = Table.read(run.results / "bright/randoms/som/weights.fits")
+    parents = Table.read(run.folder / "resources/tiny/synthetic/KiDS_DR4_brightsample.fits")
+    np.testing.assert_array_equal(weights["ID"], parents["ID"][weights["input_row"]])
+    assert "Of the 16 tracers on offer" in (run.results / "report.html").read_text()
+
+
 def test_a_second_run_has_nothing_to_do(run):
     assert not run.planned()
 

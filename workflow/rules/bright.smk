@@ -4,7 +4,8 @@ BRIGHT_SAMPLE = SAMPLE.replace("{analysis}", "bright")
 rule catalogue:
     input:
         table=CONFIG.survey.catalogue,
-        footprint=FOOTPRINT,
+        footprint=OBSERVED["footprint"],
+        veto=VETO,
     output:
         CATALOGUE,
     log:
@@ -36,6 +37,7 @@ if CONFIG.survey.randoms:
     use rule catalogue as catalogue_randoms with:
         input:
             table=CONFIG.survey.randoms,
+            veto=VETO,
         output:
             own_randoms(CATALOGUE),
         log:
@@ -47,6 +49,7 @@ if CONFIG.survey.randoms:
     use rule catalogue as sample_randoms with:
         input:
             table=CONFIG.survey.randoms,
+            veto=VETO,
         output:
             own_randoms(BRIGHT_SAMPLE),
         log:

@@ -53,6 +53,7 @@ wildcard_constraints:
     setup=any_of(CONFIG.setups),
     correction=any_of([UNIFORM, *CONFIG.setups]),
     study=r"[a-z]+",
+    bias=r"[\w.]+",
     batch=r"\d+-\d+",
 
 

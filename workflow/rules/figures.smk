@@ -22,6 +22,7 @@ rule randoms_figures:
     input:
         **SKY,
         model=SURVEY_MODEL,
+        terms=TERMS.replace("{analysis}", "bright"),
         catalogue=CATALOGUE,
         randoms=own_randoms(CATALOGUE),
     output:
@@ -196,6 +197,8 @@ if CONFIG.lrg:
             patches=PATCHES.format(analysis="lrg"),
             samples=each_sample(SAMPLE, "lrg"),
             model=SURVEY_MODEL.format(setup=CONFIG.lrg.correction),
+            selections=expand(SELECTION, analysis="lrg", setup=CONFIG.corrections_of("lrg")),
+            terms=TERMS.format(analysis="lrg", setup=CONFIG.lrg.correction),
         output:
             figures("weights"),
         log:
@@ -204,6 +207,7 @@ if CONFIG.lrg:
             ENV
         params:
             samples=CONFIG.samples_of("lrg"),
+            setups=CONFIG.corrections_of("lrg"),
             code=code("weights_figures"),
         script:
             "../scripts/weights_figures.py"

@@ -15,7 +15,7 @@ if TILE_MASKS:
 SOURCE_OF = {link: path for path, link in LINKS.items()}
 ABSENT = fetching.absent(
     [*fetching.input_paths(config), *CATALOGUES, *MASKS],
-    [f"{OUT}/downloads", *(SYNTHETIC.values() if CONFIG.synthetic else [])],
+    [f"{OUT}/downloads", *(flatten(SYNTHETIC.values()) if LIKE else [])],
 )
 
 

@@ -65,7 +65,7 @@ if CONFIG.lrg:
 
     rule red_samples:
         input:
-            footprint=FOOTPRINT,
+            footprint=OBSERVED["footprint"],
             model=rules.red_sequence.output[0],
             spectra=rules.match_spectra.output.spectra,
             candidates=expand(rules.candidates.output.candidates, part=TILE_PARTS),
@@ -89,6 +89,7 @@ if CONFIG.lrg:
 
     rule red_bins:
         input:
+            veto=VETO,
             members=MEMBERS,
             spectra=CALIBRATORS,
         output:

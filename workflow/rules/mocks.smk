@@ -1,7 +1,7 @@
 include: "functions/mocks.smk"
 
 
-from wtheta.workflow.studies import KNOWN, studies
+from wtheta.workflow.studies import CLEAN, KNOWN, studies
 
 STUDIES = {analysis: studies(CONFIG, analysis) for analysis in ANALYSES}
 SPECTRA = f"{OUT}/{{analysis}}/mocks/spectra.fits"

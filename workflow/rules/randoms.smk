@@ -5,6 +5,7 @@ include: "functions/randoms.smk"
 MODEL = f"{OUT}/models/{{purpose}}/{{setup}}.fits"
 SURVEY_MODEL = MODEL.replace("{purpose}", "survey")
 SELECTION = f"{OUT}/{{analysis}}/randoms/{{setup}}/selection.fits"
+TERMS = f"{OUT}/{{analysis}}/randoms/{{setup}}/terms.ecsv"
 CLONES = f"{OUT}/bright/randoms/{{setup}}/clones.fits"
 
 
@@ -33,15 +34,18 @@ rule selection:
         parent=parent_catalogue,
         samples=lambda w: each_sample(SAMPLE, w.analysis),
         randoms=lambda w: each_sample(own_randoms(SAMPLE, w.analysis), w.analysis),
+        tables=source_tables,
     output:
         selection=SELECTION,
         weights=f"{OUT}/{{analysis}}/randoms/{{setup}}/weights.fits",
+        terms=TERMS,
     log:
         f"{LOGS}/selection/{{analysis}}_{{setup}}.log",
     conda:
         ENV
     params:
         samples=lambda w: CONFIG.samples_of(w.analysis),
+        id=lambda w: CONFIG.survey.id if w.analysis == "bright" else None,
         code=code("selection"),
     script:
         "../scripts/selection.py"
@@ -54,6 +58,8 @@ rule clones:
         catalogue=CATALOGUE,
         table=CONFIG.survey.catalogue,
         randoms=own_randoms(CATALOGUE),
+        samples=each_sample(SAMPLE, "bright"),
+        selection=SELECTION.replace("{analysis}", "bright"),
     output:
         CLONES,
     log:
@@ -61,6 +67,7 @@ rule clones:
     conda:
         ENV
     params:
+        samples=CONFIG.samples_of("bright"),
         factor=CONFIG.clones,
         positions=[CONFIG.survey.ra, CONFIG.survey.dec],
         seed=CONFIG.seed,

@@ -7,6 +7,11 @@ if set(CATALOGUES) & set(GENERATED):
 MASK_PARTS = sources.in_parts(MASKS, CONFIG.tiles.batch) if TILE_MASKS else {}
 TILE_COLUMNS = [s["column"] for s in SOURCES.values() if s["table"] == "tiles"]
 
+LIMITS = {name: s["keep"] for name, s in SOURCES.items() if s["keep"]}
+VETO = f"{OUT}/sky/veto.fits" if LIMITS else []
+# The sky before the limits on tracers are applied.
+OBSERVED = {name: f"{OUT}/sky/observed/{name}.fits" for name in SKY} if LIMITS else SKY
+
 
 rule tile_masks:
     input:
@@ -28,7 +33,7 @@ rule footprint:
         source=[] if TILE_MASKS else CONFIG.survey.randoms or CONFIG.survey.mask.path,
         parts=expand(rules.tile_masks.output, part=MASK_PARTS),
     output:
-        FOOTPRINT,
+        OBSERVED["footprint"],
     log:
         f"{LOGS}/footprint.log",
     conda:
@@ -59,7 +64,7 @@ rule patches:
 
 rule read_tiles:
     input:
-        footprint=FOOTPRINT,
+        footprint=OBSERVED["footprint"],
         tiles=lambda w: TILE_PARTS[w.part],
         pivot=CONFIG.lrg and CONFIG.lrg.pivot or [],
     output:
@@ -82,11 +87,11 @@ rule read_tiles:
 
 rule tracers:
     input:
-        footprint=FOOTPRINT,
+        footprint=OBSERVED["footprint"],
         sources=sources.tracer_files(SOURCES, GENERATED),
         sums=expand(rules.read_tiles.output.sums, part=TILE_PARTS if TILE_COLUMNS else []),
     output:
-        TRACERS,
+        OBSERVED["tracers"],
     log:
         f"{LOGS}/tracers.log",
     conda:
@@ -97,3 +102,22 @@ rule tracers:
         code=code("tracers"),
     script:
         "../scripts/tracers.py"
+
+
+if LIMITS:
+
+    rule veto:
+        input:
+            **OBSERVED,
+        output:
+            **SKY,
+            veto=VETO,
+        log:
+            f"{LOGS}/veto.log",
+        conda:
+            ENV
+        params:
+            limits=LIMITS,
+            code=code("veto"),
+        script:
+            "../scripts/veto.py"

@@ -1,9 +1,28 @@
-from wtheta.config.kids import synthetic_files
+from wtheta.config import kids, wide
 
-SYNTHETIC = synthetic_files(CONFIG.name)
-GENERATED = [SYNTHETIC["tiles"], SYNTHETIC["spectra"]] if CONFIG.synthetic else []
+LIKE = CONFIG.synthetic and CONFIG.synthetic.like
+SYNTHETIC = (wide if LIKE == "des" else kids).synthetic_files(CONFIG.name)
+GENERATED = [SYNTHETIC["tiles"], SYNTHETIC["spectra"]] if LIKE == "kids" else []
 
-if CONFIG.synthetic:
+if LIKE == "des":
+
+    rule synthetic_wide:
+        output:
+            **SYNTHETIC,
+        log:
+            f"{LOGS}/synthetic_wide.log",
+        conda:
+            ENV
+        params:
+            synthetic=config["synthetic"],
+            cosmology=config["cosmology"],
+            seed=CONFIG.seed,
+            code=code("synthetic_wide"),
+        script:
+            "../scripts/synthetic_wide.py"
+
+
+if LIKE == "kids":
     LAYOUT = {key: config["synthetic"][key] for key in ("stripes", "coverage", "tiles")}
 
     rule synthetic_survey:

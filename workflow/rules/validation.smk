@@ -1,7 +1,7 @@
 include: "functions/validation.smk"
 
 
-TABLES = f"{OUT}/{{analysis}}/validation/{{study}}/calibration_{{setup}}.fits"
+TABLES = f"{OUT}/{{analysis}}/validation/{{study}}/{{bias}}/calibration_{{setup}}.fits"
 TRIAL = f"{OUT}/{{analysis}}/validation/{{study}}/{{batch}}.fits"
 RECOVERY = f"{OUT}/validation/recovery.ecsv"
 MOCK_MODEL = MODEL.replace("{purpose}", "mocks")
@@ -14,19 +14,18 @@ rule validation_calibration:
         patches=PATCHES,
         spectra=SPECTRA,
         model=MOCK_MODEL,
-        selection=lambda w: SELECTION.format(
-            analysis=w.analysis, setup=ANALYSES[w.analysis].correction
-        ),
+        selection=lambda w: selection_file(w.analysis, w.bias),
     output:
         TABLES,
     log:
-        f"{LOGS}/validation_calibration/{{analysis}}_{{study}}_{{setup}}.log",
+        f"{LOGS}/validation_calibration/{{analysis}}_{{study}}_{{setup}}_{{bias}}.log",
     conda:
         ENV
     threads: 8
     params:
         samples=lambda w: study(w).samples,
         pairs=lambda w: study(w).pairs,
+        factor=lambda w: CONFIG.imprint(w.bias)[1],
         bins=lambda w: bins(w.analysis),
         mocks=lambda w: ANALYSES[w.analysis].calibration.mocks,
         nside=lambda w: ANALYSES[w.analysis].mocks.nside,

@@ -2,7 +2,8 @@
 
 from wtheta.io import products, store
 from wtheta.seeds import stream
-from wtheta.selection.organised import OrganisedRandoms, Recipe
+from wtheta.selection.counted import CountedClusters
+from wtheta.selection.recipe import Recipe
 from wtheta.simulate.artificial import artificial_tracers
 from wtheta.validation.artificial import depletion_study, depletion_table
 from wtheta.workflow import trials
@@ -13,7 +14,7 @@ with job(snakemake) as provenance:
     footprint = products.read_footprint(snakemake.input.footprint)
     tracers = artificial_tracers(footprint.resampled(params.nside), rng)
     recipe = Recipe(**{key: value for key, value in params.recipe.items() if key != "method"})
-    model = OrganisedRandoms.train(recipe, footprint, tracers, rng)
+    model = CountedClusters.train(recipe, footprint, tracers, rng)
     mocks = trials.mock_set(snakemake, footprint)
     fields = (mocks.field(k + 1, params.sample) for k in range(params.mocks))
     study = depletion_study(model, fields, mocks.densities[params.sample], rng)

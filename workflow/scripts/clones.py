@@ -13,8 +13,9 @@ with job(snakemake) as provenance:
     rows = galaxies.columns["input_row"]
     properties = catalogues.read_properties(snakemake.input.table, rows, skip=params.positions)
     rng = stream(params.seed, "clones", snakemake.wildcards.setup)
-    chunks = model.clones(
-        galaxies, params.factor, rng, randoms=inputs.optional_sample(snakemake, "randoms")
-    )
+    selections = products.read_selections(snakemake.input.selection)
+    samples = [(sample, selections[name]) for name, sample in inputs.samples(snakemake).items()]
+    randoms = inputs.optional_sample(snakemake, "randoms")
+    chunks = model.clones(galaxies, params.factor, rng, randoms=randoms, samples=samples)
     columns = properties | {"input_row": rows}
     write_clones(snakemake.output[0], chunks, columns, params.factor * len(galaxies), provenance)

@@ -1,8 +1,8 @@
 """The report's section on one set-up of organised randoms."""
 
-from wtheta.io import models, products
+from wtheta.io import models, products, store
 from wtheta.io.report import write_section
-from wtheta.report.survey import randoms_section
+from wtheta.report.selection import randoms_section
 from wtheta.workflow import inputs
 from wtheta.workflow.job import job
 
@@ -12,5 +12,6 @@ with job(snakemake):
         models.read_model(snakemake.input.model, *inputs.sky(snakemake)),
         products.read_sample(snakemake.input.catalogue),
         inputs.optional_sample(snakemake, "randoms"),
+        store.read_table(snakemake.input.terms),
     )
     write_section(snakemake.output[0], section)

@@ -5,6 +5,7 @@ from astropy.table import Table
 from wtheta.io import products, store
 from wtheta.redsequence import chain
 from wtheta.redsequence.distributions import RedshiftBin
+from wtheta.workflow import inputs
 from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
@@ -14,7 +15,9 @@ with job(snakemake) as provenance:
     rows, biases = [], []
     for k, z_bin in enumerate(RedshiftBin(*b) for b in params.bins):
         result = chain.describe_bin(z_bin, members[z_bin.sample], spectra[z_bin.sample])
-        products.write_sample(output.samples[k], result.sample, provenance)
+        products.write_sample(
+            output.samples[k], inputs.unvetoed(snakemake, result.sample), provenance
+        )
         products.write_redshifts(
             output.nz[k],
             result.nz,

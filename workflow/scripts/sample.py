@@ -2,6 +2,7 @@
 
 from wtheta.io import catalogues, products, tables
 from wtheta.sky import coverage
+from wtheta.workflow import inputs
 from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
@@ -15,6 +16,7 @@ with job(snakemake) as provenance:
         footprint = products.read_footprint(snakemake.input.footprint)
         sample = coverage.on_footprint(sample, footprint, path, exact=params.mask)
         coverage.check_filled(sample, footprint, f"{path} that pass {cuts}" if cuts else path)
+    sample = inputs.unvetoed(snakemake, sample)
     products.write_sample(
         snakemake.output[0], sample, provenance, rows=rows | {"kept": len(sample)}
     )

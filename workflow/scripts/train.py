@@ -2,7 +2,8 @@
 
 from wtheta.io import models
 from wtheta.seeds import stream
-from wtheta.selection.organised import OrganisedRandoms, Recipe
+from wtheta.selection.organised import OrganisedRandoms
+from wtheta.selection.recipe import Recipe
 from wtheta.selection.ridge import Ridge, RidgeRecipe
 from wtheta.workflow import inputs
 from wtheta.workflow.job import job

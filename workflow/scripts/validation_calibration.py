@@ -5,7 +5,7 @@ from wtheta.clustering.survey import measure_survey
 from wtheta.io import mocks, models, products
 from wtheta.seeds import stream
 from wtheta.simulate.lognormal import mock_survey
-from wtheta.workflow import inputs
+from wtheta.workflow import inputs, trials
 from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
@@ -15,8 +15,8 @@ with job(snakemake) as provenance:
         snakemake.input.model, footprint, products.read_tracers(snakemake.input.tracers)
     )
     spectra, densities = mocks.read_spectra(snakemake.input.spectra, params.samples)
-    imprints = products.read_selections(snakemake.input.selection)
-    wanted = {name: (densities[name], imprints[name]) for name in params.samples}
+    imprints = trials.imprints(snakemake.input.selection, params.samples, params.factor)
+    wanted = {name: (densities[name], imprints.get(name)) for name in params.samples}
     samples = mock_survey(footprint, params.nside, spectra, wanted, stream(params.seed, *purpose))
 
     found = {name: method.select(sample) for name, sample in samples.items()}

@@ -1,8 +1,8 @@
 """Running a correction on lognormal mocks that resemble the data.
 
-Their clustering comes from the data's own corrected w(θ) and is varied widely around it, so that
-the calibration is a table and not a single point. They carry the data's selection as an
-independent method estimates it, at several strengths, so that under-correction shows too.
+Their clustering comes from the data's own corrected w(θ) and is varied around it, so that the
+calibration is a table and not a single point. They carry an estimate of the data's selection, so
+that under-correction shows too. Unless the method is faithful, its strength is varied as well.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -20,7 +20,7 @@ from wtheta.clustering.map_engine import Correlation, Sketcher
 from wtheta.clustering.survey import correlations
 from wtheta.progress import progress
 from wtheta.seeds import stream
-from wtheta.selection.methods import Method
+from wtheta.selection.methods import Method, is_faithful
 from wtheta.simulate.lognormal import RESOLVED, Fields, amplified, poisson_points
 from wtheta.sky.maps import Footprint, Selection, SkyMap
 from wtheta.sky.pixels import pixel_size
@@ -31,7 +31,11 @@ PILOTS = 4
 BATCH = 4
 """Mocks that share a pass over the footprint. Results do not depend on it."""
 
-AMPLITUDE_RANGE = 2.4
+ROUND = 8
+LEAST_MOCKS, NOISE = 24, 0.04
+"""A faithful method's mocks are added in rounds, until its calibration is known to `NOISE` σ."""
+
+AMPLITUDE_RANGE, FAITHFUL_RANGE = 2.4, 1.5
 NODE_SCATTER = 0.35
 CORRELATION_RANGE = 0.3
 WEAK, STRONG = 0.08, 0.25
@@ -55,27 +59,33 @@ class Likeness:
     selections: list[Selection]
     amplitudes: np.ndarray
     correlation: np.ndarray
+    measured: Mapping[Pair, Measurement]
     scatter: float = 1
 
-    def varied(self, strong: bool, rng: np.random.Generator) -> "Likeness":
-        """Another clustering, and another strength of selection."""
-        overall = AMPLITUDE_RANGE ** rng.uniform(-1, 1)
+    def varied(self, spread: float, rng: np.random.Generator) -> "Likeness":
+        """Another clustering, up to `spread` times stronger or weaker."""
+        overall = spread ** rng.uniform(-1, 1)
         nodes = rng.normal(0, NODE_SCATTER, len(NODES)) + rng.normal(0, 0.1, self.amplitudes.shape)
         change = np.triu(
             rng.uniform(-CORRELATION_RANGE, CORRELATION_RANGE, self.correlation.shape), 1
         )
+        return replace(
+            self,
+            amplitudes=self.amplitudes
+            * overall
+            * np.exp(nodes * np.log(spread) / np.log(AMPLITUDE_RANGE)),
+            correlation=np.clip(self.correlation + change + change.T, -1, 1),
+            scatter=(1 + overall) / 2,
+        )
+
+    def rescaled(self, strong: bool, rng: np.random.Generator) -> "Likeness":
+        """Another strength of selection."""
         share, selections = rng.random(), []
         for selection in self.selections:
             rms = max(selection.values.std(), 1e-9)
             wanted = max(STRONG, MARGIN * rms) if strong else share * max(WEAK, MARGIN * rms)
             selections.append(amplified(_tamed(selection, rms), wanted / rms))
-        return replace(
-            self,
-            amplitudes=self.amplitudes * overall * np.exp(nodes),
-            correlation=np.clip(self.correlation + change + change.T, -1, 1),
-            selections=selections,
-            scatter=(1 + overall) / 2 * (1.3 if strong else 1),
-        )
+        return replace(self, selections=selections, scatter=self.scatter * (1.3 if strong else 1))
 
 
 class Calibrator:
@@ -107,6 +117,7 @@ class Calibrator:
         carrier = self.method.carrier(stream(self.seed, *self.purpose, "carrier"))
         for names in _groups(list(samples), list(raw)):
             pairs, group = [p for p in raw if p[0] in names], [samples[name] for name in names]
+            measured = {pair: raw[pair] for pair in pairs}
             noise = np.array([[a.self_pairs(b).sum() for b in group] for a in group])
             likeness = Likeness(
                 names,
@@ -114,49 +125,62 @@ class Calibrator:
                 np.array([s.effective_count for s in group]) / (self.footprint.area * 3600),
                 noise / np.diag(noise)[:, None],
                 [carrier.select(samples[n], randoms=(randoms or {}).get(n)) for n in names],
-                *self._match(names, {p: raw[p] for p in pairs}),
+                *self._match(names, measured),
+                measured,
             )
-            true, corrected, _ = self.run([likeness] * PILOTS, "pilot")
-            hidden = (true - corrected).mean(axis=0)
-            restored = {
-                p: replace(raw[p], w=raw[p].w + h) for p, h in zip(pairs, hidden, strict=True)
-            }
-            amplitudes, correlation = self._match(names, restored)
-            yield replace(likeness, amplitudes=amplitudes, correlation=correlation)
+            yield likeness if is_faithful(self.method) else self._restored(likeness)
 
     def calibrations(self, likenesses: Iterable[Likeness], count: int) -> dict[Pair, Calibration]:
-        """The table for each correlation, from `count` mocks of its group."""
+        """The table for each correlation, from at most `count` mocks of its group."""
         return {p: c for likeness in likenesses for p, c in self._tables(likeness, count).items()}
 
-    def _tables(self, likeness: Likeness, count: int) -> dict[Pair, Calibration]:
-        streams = (stream(self.seed, *self.purpose, "table", k) for k in range(count))
-        # An adaptive method's error is not linear in the strength, so far-off mocks say nothing.
-        adaptive = self.method.adaptive
-        mocks = [likeness.varied(k % 3 == 2 and not adaptive, r) for k, r in enumerate(streams)]
-        w, scatter = self.run(mocks, "table"), np.array([mock.scatter for mock in mocks])
-        theta = self.sketcher.bins.centres
-        resolved = theta >= min(
-            RESOLVED * pixel_size(self.fields.grid.nside), theta[len(theta) // 2]
-        )
-        return {
-            pair: Calibration(
-                self.sketcher.bins, w[0, :, k], w[1, :, k], w[2, :, k], scatter, resolved, adaptive
-            )
-            for k, pair in enumerate(likeness.pairs)
-        }
+    def _restored(self, likeness: Likeness) -> Likeness:
+        """With the clustering that the correction hid put back."""
+        true, corrected, _ = self.run([likeness] * PILOTS, "pilot")
+        hidden = zip(likeness.measured.items(), (true - corrected).mean(axis=0), strict=True)
+        restored = {pair: replace(m, w=m.w + lost) for (pair, m), lost in hidden}
+        amplitudes, correlation = self._match(likeness.names, restored)
+        return replace(likeness, amplitudes=amplitudes, correlation=correlation)
 
-    def run(self, mocks: Sequence[Likeness], use: str) -> np.ndarray:
-        """The true, raw and uniform w(θ), of shape (3, mocks, pairs, bins)."""
+    def _tables(self, likeness: Likeness, count: int) -> dict[Pair, Calibration]:
+        mocks, bins = [self._mock(likeness, k) for k in range(count)], self.sketcher.bins
+        smallest = min(RESOLVED * pixel_size(self.fields.grid.nside), bins.centres[bins.count // 2])
+        kind = bins.centres >= smallest, self.method.adaptive, is_faithful(self.method)
+        w = np.empty((3, 0, len(likeness.pairs), bins.count))
+        for stop in [
+            *(range(LEAST_MOCKS, count, ROUND) if is_faithful(self.method) else ()),
+            count,
+        ]:
+            w = np.hstack([w, self.run(mocks[:stop], "table", first=w.shape[1])])
+            scatter = np.array([mock.scatter for mock in mocks[:stop]])
+            tables = {
+                pair: Calibration(bins, w[0, :, k], w[1, :, k], w[2, :, k], scatter, *kind)
+                for k, pair in enumerate(likeness.pairs)
+            }
+            if all(_noise(tables[pair], m) < NOISE for pair, m in likeness.measured.items()):
+                break
+        return tables
+
+    def _mock(self, likeness: Likeness, index: int) -> Likeness:
+        rng = stream(self.seed, *self.purpose, "table", index)
+        if is_faithful(self.method):
+            return likeness.varied(FAITHFUL_RANGE, rng)
+        # An adaptive method's error is not linear in the strength, so far-off mocks say nothing.
+        strong = index % 3 == 2 and not self.method.adaptive
+        return likeness.varied(AMPLITUDE_RANGE, rng).rescaled(strong, rng)
+
+    def run(self, mocks: Sequence[Likeness], use: str, *, first: int = 0) -> np.ndarray:
+        """The true, raw and uniform w(θ) from the `first` mock on, by (3, mock, pair, bin)."""
 
         def batch(start: int) -> np.ndarray:
             numbers = range(start, min(start + BATCH, len(mocks)))
             return self.sketcher([c for k in numbers for c in self.correlations(mocks[k], use, k)])
 
-        starts = range(0, len(mocks), BATCH)
+        starts = range(first, len(mocks), BATCH)
         with ThreadPoolExecutor(self.threads) as pool:
             label = f"mocks of {', '.join(mocks[0].names)}"
             w = list(progress(pool.map(batch, starts), label, len(starts)))
-        return np.concatenate(w).reshape(len(mocks), 3, len(mocks[0].pairs), -1).swapaxes(0, 1)
+        return np.concatenate(w).reshape(-1, 3, len(mocks[0].pairs), w[0].shape[1]).swapaxes(0, 1)
 
     def correlations(self, mock: Likeness, use: str, index: int) -> list[Correlation]:
         """One mock's correlations: all of them true, then raw, then uniform."""
@@ -196,6 +220,12 @@ class Calibrator:
                 scale = self.matcher.scale(np.sqrt(amplitudes[i] * amplitudes[j]), m.w, m.error)
                 correlation[i, j] = correlation[j, i] = np.clip(scale, -1, 1)
         return amplitudes, correlation
+
+
+def _noise(table: Calibration, data: Measurement) -> float:
+    """The uncertainty of the data's mean shift over the judged angles, in σ."""
+    weights = table.bins.judged / table.bins.judged.sum() / data.error
+    return float(np.sqrt(weights @ table.covariance(data.w, data.w) @ weights))
 
 
 def _tamed(selection: Selection, rms: float) -> Selection:

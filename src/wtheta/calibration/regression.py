@@ -2,7 +2,8 @@
 
 On mocks, the true w(θ) less the corrected one is regressed on the amplitude and tilt of the
 corrected w, which say how much real clustering there was to absorb, and on the size of the
-systematic that was removed, which says how much of it was left behind.
+systematic that was removed, which says how much of it was left behind. The last is left out if
+every mock has the data's own selection.
 """
 
 from dataclasses import dataclass
@@ -30,6 +31,8 @@ class Calibration:
     """The bins in which the mocks resolve the clustering."""
     adaptive: bool = False
     """Whether the method absorbs more clustering when there is more to remove."""
+    faithful: bool = False
+    """Whether every mock has the data's own selection."""
     shape: bool = True
     """Whether the shape of w is allowed for, or only its amplitude."""
 
@@ -66,8 +69,8 @@ class Calibration:
 
     def _features(self, raw: np.ndarray, uniform: np.ndarray) -> np.ndarray:
         removed = (uniform - raw)[..., self.resolved].mean(axis=-1, keepdims=True)
-        features = [np.ones_like(removed), raw @ self._bands, removed]
-        if self.adaptive:
+        features = [np.ones_like(removed), raw @ self._bands, *([] if self.faithful else [removed])]
+        if self.adaptive and not self.faithful:
             # Its freedom grows quickly with the systematic at first, and then levels off.
             typical = np.abs((self.true - self.raw)[:, self.resolved].mean(axis=1)).mean()
             freedom = np.arcsinh(removed / typical)

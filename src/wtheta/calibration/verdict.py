@@ -11,6 +11,8 @@ from wtheta.clustering.estimator import Measurement, Pair
 
 MAX_ABSORBED = 0.35
 """A set-up that removes more than this share of the clustering from mocks over-fits."""
+DETECTED = 3
+"""In σ."""
 MAX_MODEL_DEPENDENCE = 0.5
 """In σ: the most that the result may owe to the shape of w, or to the calibration's noise."""
 
@@ -36,7 +38,7 @@ def assess(
         row = {
             name: float(np.mean((change / final.error)[judged])) for name, change in changes.items()
         }
-        absorbed = max(_absorbed(calibrations[name, name]) for name in pair)
+        absorbed = max(_absorbed(calibrations[name, name], raw[name, name]) for name in pair)
         problems = {
             "the set-up over-fits": absorbed > MAX_ABSORBED,
             "the data lie outside the calibration mocks": calibration.leverage(*measured) > 1,
@@ -50,7 +52,11 @@ def assess(
     return Table(rows) if rows else Table(names=("first", "second"), dtype=(str, str))
 
 
-def _absorbed(calibration: Calibration) -> float:
-    """The share of an autocorrelation that the correction takes out of the mocks."""
-    true, raw = (w[:, calibration.bins.judged].mean() for w in (calibration.true, calibration.raw))
-    return float(1 - raw / true) if true > 0 else 1.0
+def _absorbed(calibration: Calibration, data: Measurement) -> float:
+    """The share of an autocorrelation that the correction takes out of the mocks.
+
+    Clustering that is too weak to detect counts as if it were `DETECTED`.
+    """
+    judged = calibration.bins.judged
+    true, raw = (w[:, judged].mean() for w in (calibration.true, calibration.raw))
+    return float((true - raw) / max(true, DETECTED * data.error[judged].mean()))

@@ -44,7 +44,8 @@ class Measure(Section):
 
 class Calibration(Section):
     mocks: int = Field(120, ge=0, le=5000)
-    """Mocks in each calibration table: at least 20, or 0 to leave the correction uncalibrated."""
+    """The most mocks in each calibration table: at least 20, or 0 to leave the correction
+    uncalibrated. The default correction stops once its calibration is known to 0.04σ."""
     covariance_mocks: int = Field(0, ge=0, le=5000)
     """Mocks for a covariance to set beside the jackknife's."""
 
@@ -96,7 +97,8 @@ class Validation(Section):
     """The samples whose mocks are used. By default `total` or else the first; all red samples."""
     biases: list[Name] | None = Field(None, min_length=1)
     """Set-ups whose δ_OR for the survey is imprinted on the mocks, for the default to remove.
-    `100Cx4` is 100C's, four times as strong. By default the paper's, or else `correction`."""
+    `100Cx4` is 100C's, four times as strong. By default the paper's (`ridge` for the red
+    samples), or else `correction`."""
     pairs: list[tuple[Name, Name]] = []
     """Each (bias, recovery) to try without calibration, as in the paper's Table 3."""
 

@@ -1,10 +1,13 @@
 """Settings that describe the survey."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from wtheta.config.base import Section
+
+Numbers = Annotated[list[float], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+Limit = float | Annotated[str, Field(pattern=r"^(100|\d?\d(\.\d+)?) ?%$")] | None
 
 
 class MapFile(Section):
@@ -18,6 +21,9 @@ class MapFile(Section):
     """`equatorial`, `galactic` or `ecliptic`. By default the header's, or else equatorial."""
     column: str | None = None
     """The map to read from a file with several. By default the first."""
+    missing: Numbers = []
+    """A value, or a list of them, that marks pixels without data. NaN, UNSEEN and the header's
+    BAD_DATA and TNULL always do."""
 
 
 class Positions(Section):
@@ -37,6 +43,8 @@ class Survey(Positions):
     tiles' catalogues. Give this or `randoms`."""
     randoms: str | None = None
     """A table of random points. The galaxies' weight and cuts apply if it has their columns."""
+    id: str | None = None
+    """The column that names each galaxy, for the table of weights, if it has an unusual name."""
     weight: str | None = None
     """The column of galaxy weights."""
     redshift: str | None = None
@@ -66,13 +74,21 @@ class Tracer(Positions):
     rows: Literal["mean", "nearest", "density"] = "mean"
     """How rows become a map: their `mean` in each pixel; the `nearest`, for a table of tiles; or
     their `density` per deg² in pixels of nside 512, for stars, when `column` is a condition."""
+    missing: Numbers = []
+    """A value, or a list of them, that means "no value". A repeated value far from all others is
+    found without this."""
+    keep: tuple[Limit, Limit] | None = None
+    """Mask the sky where the tracer is below the first limit or above the second. Each is a value,
+    a percentile of the area such as `99.5%`, or `null`."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if (self.map is None) == (self.column is None):
             raise ValueError("give either `map` or `column`.")
-        if self.table == "tiles" and self.rows != "mean":
-            raise ValueError("a column of the `tiles` can only be averaged.")
+        if self.table == "tiles" and (self.rows != "mean" or self.missing):
+            raise ValueError(
+                "a column of the `tiles` can only be averaged, and takes no `missing`."
+            )
         return self
 
 
@@ -131,6 +147,8 @@ class Tiles(Section):
 
 
 class Synthetic(Section):
+    like: Literal["kids", "des"] = "kids"
+    """`kids`, or `des` for dithered exposures, 22 maps and five redshift bins."""
     stripes: list[tuple[float, float, float, float]] = Field(
         [(170, 187, -2, 2), (-10, 10, -33, -29)], min_length=1
     )
@@ -138,10 +156,16 @@ class Synthetic(Section):
     coverage: float = Field(0.9, gt=0, le=1)
     """The share of the stripes' tiles that were observed."""
     tiles: str | None = None
-    """A table of tiles and their conditions, in place of `stripes`: see docs/synthetic.md."""
+    """kids: a table of tiles and their conditions, in place of `stripes`: see docs/synthetic.md."""
     density: float = Field(0.36, gt=0, le=10)
-    """Bright galaxies per arcmin²."""
+    """kids: bright galaxies per arcmin²."""
     bias: float = Field(1.2, gt=0, le=5)
-    """Their linear bias."""
+    """The linear bias of the galaxies."""
     red_bias: float = Field(1.8, gt=0, le=5)
-    """The linear bias of the galaxies in the nine-band catalogues."""
+    """kids: the same for those in the nine-band catalogues."""
+    selection: Literal["smooth", "steps", "periodic", "stars"] = "smooth"
+    """des: how the conditions change the density: `smooth`, `steps`, `periodic` or `stars`."""
+    rms: float = Field(0.08, ge=0, le=0.4)
+    """des: the rms of that selection in bin 4."""
+    haloes: bool = False
+    """des: whether some galaxies gather in groups and clusters."""

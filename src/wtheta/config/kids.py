@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from wtheta.config.setups import SET_C
-
 REDSHIFT = "zphot_ANNz2"
 
 BRIGHT_BINS = {
@@ -20,9 +18,7 @@ BIASES = ["100C", "100A", "800A", "800C", "100Cx4"]
 
 LIMITS = [f"MAG_LIM_{band}" for band in ("u", "g", "r", "i", "Z", "Y", "J", "H", "Ks")]
 PROPERTIES = ["BackGr", "Level", *LIMITS, "psf_fwhm", "psf_ell", "EXTINCTION_r", "gaia_nstar"]
-"""The 15 survey properties of Vakili et al. (2020)."""
-PAPER_TRACERS = {"som": SET_C, "ridge": PROPERTIES}
-"""What the two main set-ups use, if the survey has all of it."""
+"""The 15 survey properties of Vakili et al. (2020), which `ridge` uses if they are all there."""
 
 SPECTRA = ("GAMA", "SDSS", "2dFLenS", "COSMOS")
 

@@ -12,11 +12,11 @@ from wtheta.config.inputs import Positions
 Band = Literal["u", "g", "r", "i", "Z", "Y", "J", "H", "Ks"]
 
 PAPER: dict[str, Any] = {
-    "correction": "ridge",
-    "compare": [],
+    "compare": ["ridge"],
     "measure": {"theta": (10, 100), "bins": 15},
     "cosmology": {"omega_m": 0.25, "omega_b": 0.044, "h": 0.7, "sigma8": 0.8, "n_s": 0.95},
     "mocks": {"bias": 1.8},
+    "validation": {"biases": ["ridge"]},
 }
 """Where Vakili et al. (2020) differ from the defaults of the bright analysis."""
 

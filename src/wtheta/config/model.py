@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from wtheta.config import kids
+from wtheta.config import kids, wide
 from wtheta.config.analysis import Analysis, Fit
 from wtheta.config.base import Name, Nside, RunName, Section, merged
 from wtheta.config.inputs import Download, Reference, SampleCut, Survey, Synthetic, Tiles, Tracer
@@ -62,8 +62,8 @@ class Blinding(Section):
 class Config(Analysis, _Inputs):
     lrg: Lrg | None = None
     """The red-sequence analysis. It also takes every setting from `cross` to here, with the
-    defaults of Vakili et al. (2020): `ridge`, 15 bins over 10–100′, the MICE cosmology, and
-    mocks with a bias of 1.8."""
+    defaults of Vakili et al. (2020): 15 bins over 10–100′, the MICE cosmology, mocks with a bias
+    of 1.8, and `ridge` to compare."""
     blinding: Blinding = Blinding()
     """How fits are blinded."""
 
@@ -98,7 +98,13 @@ class Config(Analysis, _Inputs):
         settings = dict(given)
         if "synthetic" in settings:
             settings["synthetic"] = settings["synthetic"] or {}
-            settings = merged(kids.synthetic_inputs(str(settings.get("name"))), settings)
+            like_des = (
+                isinstance(settings["synthetic"], dict)
+                and settings["synthetic"].get("like") == "des"
+            )
+            inputs = (wide if like_des else kids).synthetic_inputs(str(settings.get("name")))
+            # Samples of the user's own take the place of the survey's bins.
+            settings = merged(inputs | ({"samples": {}} if "samples" in settings else {}), settings)
         built_in = {name: setup.model_dump() for name, setup in BUILT_IN.items()}
         return settings | {"setups": merged(built_in, settings.get("setups") or {})}
 
@@ -112,7 +118,7 @@ class Config(Analysis, _Inputs):
         for name, setup in self.setups.items():
             if name in RESERVED:
                 raise ValueError(f"`{name}` has another meaning. Give the set-up a different name.")
-            papers = kids.PAPER_TRACERS.get(name, [])
+            papers = kids.PROPERTIES if name == "ridge" else []
             usual = papers if papers and set(papers) <= set(self.tracers) else list(self.tracers)
             setup.tracers = setup.tracers or usual or None
         read = [t.table for t in self.tracers.values()] + [

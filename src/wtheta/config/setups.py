@@ -1,5 +1,6 @@
 """Ways to estimate the selection, and those that are built in."""
 
+from functools import partial
 from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat
@@ -7,23 +8,27 @@ from pydantic import Field, PositiveFloat
 from wtheta.config.base import Name, Nside, Section
 
 _ONLY = {
-    "som": {"clusters", "size", "training", "areas", "cell", "smoothing"},
+    "som": {"densities", "clusters", "size", "training", "areas", "cell", "smoothing"},
     "ridge": {"nside", "penalty"},
 }
 
 
 class Setup(Section):
     method: Literal["som", "ridge"] = "som"
-    """`som` (Johnston et al. 2021) or `ridge` (Vakili et al. 2020)."""
+    """`som`, for organised randoms (Johnston et al. 2021), or `ridge` (Vakili et al. 2020)."""
     tracers: list[Name] | None = Field(None, min_length=1)
-    """The tracers to use. By default all, or for KiDS the paper's."""
+    """The tracers to offer. By default all; for `ridge` on KiDS, the paper's."""
     apply: Literal["randoms", "weights"] | None = None
     """Use the selection as organised `randoms` (the default for `som`), or its inverse as galaxy
     `weights` (for `ridge`)."""
+    densities: Literal["fitted", "counted"] = "fitted"
+    """som: `fitted` chooses the tracers and follows them as far as the data support. `counted`, the
+    paper's recipe, gives each cluster of all the tracers its own density; `occupied` implies it."""
     clusters: int | None = Field(None, ge=1, le=5000)
-    """som: hierarchical clusters. By default one for each deg², from 30 to 2000."""
-    size: int = Field(100, ge=2, le=150)
-    """som: cells along each side of the map."""
+    """som: hierarchical clusters. If `fitted`, 500 by default and 1500 at most. If `counted`, by
+    default one for each deg², from 30 to 2000."""
+    size: int | None = Field(None, ge=2, le=150)
+    """som: cells along each side of the map. By default 32, or 100 if `counted`."""
     training: Literal["batch", "online"] = "batch"
     """som: `batch`, or `online` by MiniSom as in the paper, which is far slower."""
     areas: Literal["maps", "occupied"] = "maps"
@@ -38,6 +43,11 @@ class Setup(Section):
     penalty: PositiveFloat | None = None
     """ridge: λ. By default it is cross-validated on blocks of sky."""
 
+    @property
+    def fitted(self) -> bool:
+        """Whether it is the default's kind of correction."""
+        return (self.method, self.densities, self.areas) == ("som", "fitted", "maps")
+
     def recipe(self) -> dict[str, Any]:
         """The settings that matter to its method."""
         other = _ONLY["ridge" if self.method == "som" else "som"]
@@ -49,16 +59,17 @@ SET_A = ["MU_THRESHOLD", "psf_ell", "psf_fwhm"]
 SET_B = [*SET_A, "MAG_LIM_r"]
 SET_C = [*SET_B, "gaia_nstar", "EXTINCTION_r"]
 _ARTIFICIAL = ["A1", "A2", "A3", "B1", "B2", "B3", "C1", "C2"]
+_j21 = partial(Setup, densities="counted", areas="occupied")
 
 BUILT_IN = {
     "som": Setup(),
     "ridge": Setup(method="ridge"),
     # Table 2 of Johnston et al. (2021).
     **{
-        f"{clusters}{letter}": Setup(tracers=tracers, clusters=clusters, areas="occupied")
+        f"{clusters}{letter}": _j21(tracers=tracers, clusters=clusters)
         for letter, tracers in zip("ABC", (SET_A, SET_B, SET_C), strict=True)
         for clusters in (100, 800)
     },
-    "800Ares2": Setup(tracers=SET_A, clusters=800, areas="occupied", cell=2, smoothing=0),
-    "T1mock": Setup(tracers=_ARTIFICIAL, clusters=100, areas="occupied", cell=5, smoothing=0),
+    "800Ares2": _j21(tracers=SET_A, clusters=800, cell=2, smoothing=0),
+    "T1mock": _j21(tracers=_ARTIFICIAL, clusters=100, cell=5, smoothing=0),
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from astropy.table import Table
+from astropy.table import Column, Table
 
 from wtheta.errors import InputError
 from wtheta.io.tables import find_column, open_table, take, take_numbers
@@ -35,6 +35,7 @@ DEC_NAMES = (
     "DEJ2000",
     "DECLINATION",
 )
+ID_NAMES = ("ID", "COADD_OBJECT_ID", "TARGETID", "objectId", "OBJECT_ID", "OBJID", "SOURCE_ID")
 AngleUnit = Literal["deg", "rad"]
 CHUNK = 1_000_000
 MAX_ROWS = 200_000_000
@@ -102,6 +103,13 @@ def read_properties(
     left_out = {name.lower() for name in (*RA_NAMES, *DEC_NAMES, *skip) if name}
     wanted = (c for c in table.itercols() if c.ndim == 1 and c.dtype.kind in "biuf")
     return {c.name: take(table, c.name)[rows] for c in wanted if c.name.lower() not in left_out}
+
+
+def read_identifiers(path: Path | str, name: str | None = None) -> Column | None:
+    """The column that names each row: the one given, or else one with a usual name, if any."""
+    table = open_table(path)
+    name = name or next((usual for usual in ID_NAMES if _has(table, [usual])), None)
+    return table[match_name(table.colnames, name, str(path))] if name else None
 
 
 def read_angles(

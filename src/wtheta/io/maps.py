@@ -1,5 +1,6 @@
 """The one way in for maps: HEALPix tables and images, full or partial, and HealSparse."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -10,6 +11,7 @@ from ducc0.healpix import Healpix_Base
 from wtheta.errors import InputError
 from wtheta.io.reading import reading
 from wtheta.sky.cuts import match_name
+from wtheta.sky.gaps import is_marked
 from wtheta.sky.maps import Footprint, SkyMap
 from wtheta.sky.pixels import centres, neighbours, pixels_of
 
@@ -29,9 +31,10 @@ def read_footprint(
     ordering: Ordering | None = None,
     frame: Frame | None = None,
     column: str | None = None,
+    missing: Sequence[float] = (),
 ) -> Footprint:
     """A mask whose values are the observed fraction of each pixel."""
-    mask = read_map(path, ordering=ordering, frame=frame, column=column, zeros=False)
+    mask = read_map(path, ordering=ordering, frame=frame, column=column, missing=[0, *missing])
     if mask.values.min() < 0 or mask.values.max() > 1.001:
         raise InputError(
             f"The mask {path} runs from {mask.values.min():g} to {mask.values.max():g}. "
@@ -46,9 +49,12 @@ def read_map(
     ordering: Ordering | None = None,
     frame: Frame | None = None,
     column: str | None = None,
-    zeros: bool = True,
+    missing: Sequence[float] = (),
 ) -> SkyMap:
-    """The pixels with data, NESTED and equatorial. Arguments overrule the file's header."""
+    """The pixels with data, NESTED and equatorial. Arguments overrule the file's header.
+
+    `missing` lists values that mark a pixel without data, besides those that the file names.
+    """
     path = Path(path)
     with reading(path), fits.open(path.resolve(), memmap=True) as hdus:
         hdu = next((hdu for hdu in hdus if hdu.size), hdus[0])
@@ -58,9 +64,10 @@ def read_map(
             nside, pixels, values = _read_healsparse(path, column)
             ordering = "nested"
         else:
-            nside, pixels, values = _read_healpix(hdu, header, path, column)
+            nside, pixels, values, null = _read_healpix(hdu, header, path, column)
+            missing = [*missing, *_stated_markers(header, null)]
             ordering = ordering or _ordering(header, path)
-        pixels, values = _with_data(pixels, values, zeros)
+        pixels, values = _with_data(pixels, values, missing)
     if not len(pixels):
         raise InputError(f"Every pixel of {path} is empty or masked. Check the file.")
     if pixels.min() < 0 or pixels.max() >= 12 * nside**2:
@@ -92,14 +99,18 @@ def _read_healsparse(path: Path, column: str | None) -> tuple[int, np.ndarray, n
 
 def _read_healpix(
     hdu: fits.BinTableHDU, header: dict, path: Path, column: str | None
-) -> tuple[int, np.ndarray | None, np.ndarray]:
-    """The nside, the pixel numbers (`None` for a full sky) and the values."""
-    pixels, values = None, hdu.data
+) -> tuple[int, np.ndarray | None, np.ndarray, float | None]:
+    """The nside, the pixel numbers (`None` for a full sky), the values, and their null."""
+    pixels, values, null = None, hdu.data, header.get("BLANK")
     if isinstance(hdu, fits.BinTableHDU | fits.TableHDU):
         names = list(hdu.columns.names)
         if len(names) > 1 and names[0].upper() in PIXEL_COLUMNS:
             pixels = hdu.data[names.pop(0)].astype(np.int64).ravel()
-        values = hdu.data[match_name(names, column or names[0], str(path))]
+        chosen = hdu.columns[match_name(names, column or names[0], str(path))]
+        values, null = hdu.data[chosen.name], chosen.null
+        if isinstance(null, int):
+            # FITS gives the null as it is stored, before scaling.
+            null = null * (chosen.bscale or 1) + (chosen.bzero or 0)
     size = 0 if values is None else values.size
     nside = int(header.get("NSIDE") or np.sqrt(size / 12))
     complete = size == 12 * nside**2 or (pixels is not None and "NSIDE" in header)
@@ -108,18 +119,22 @@ def _read_healpix(
             f"{path} is not a HEALPix map with an nside that is a power of two. Give a full-sky "
             "map, a partial one with NSIDE in its header, or a HealSparse file."
         )
-    return nside, pixels, values.reshape(-1)
+    return nside, pixels, values.reshape(-1), null
+
+
+def _stated_markers(header: dict, null: float | None) -> list[float]:
+    return [value for value in (header.get("BAD_DATA"), null) if isinstance(value, int | float)]
 
 
 def _with_data(
-    pixels: np.ndarray | None, values: np.ndarray, zeros: bool
+    pixels: np.ndarray | None, values: np.ndarray, missing: Sequence[float]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Drop empty pixels in chunks, so that a full-sky map is never copied whole."""
     rows = [np.empty(0, np.int64)]
     for start in range(0, len(values), CHUNK):
         chunk = values[start : start + CHUNK].astype(np.float32)
         usable = (chunk > UNSEEN) & (chunk < np.inf)
-        rows.append(start + np.flatnonzero(usable if zeros else usable & (chunk != 0)))
+        rows.append(start + np.flatnonzero(usable & ~is_marked(chunk, missing)))
     kept = np.concatenate(rows)
     precision = np.result_type(values.dtype, np.float32)
     return kept if pixels is None else pixels[kept], values[kept].astype(precision)
@@ -139,7 +154,9 @@ def _ordering(header: dict, path: Path) -> Ordering:
 
 def _frame(header: dict, path: Path) -> Frame:
     """Maps that state no frame are equatorial, as healpy's are by default."""
-    stated = str(header.get("COORDSYS") or header.get("FRAME") or "C").upper()
+    stated = str(
+        header.get("COORDSYS") or header.get("COORD") or header.get("FRAME") or "C"
+    ).upper()
     if stated.startswith(("C", "Q", "EQ", "ICRS", "FK5", "J2000")):
         return "equatorial"
     if stated.startswith(("G", "E")):

@@ -10,57 +10,74 @@ from wtheta.calibration.regression import Calibration
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Pair
 from wtheta.io.store import Provenance, read_arrays, write_arrays
-from wtheta.selection.organised import OrganisedRandoms, Recipe
+from wtheta.selection.counted import CountedClusters
+from wtheta.selection.organised import OrganisedRandoms
+from wtheta.selection.recipe import Recipe
 from wtheta.selection.ridge import Ridge, RidgeRecipe
 from wtheta.selection.som import Som
 from wtheta.sky.maps import Footprint
 from wtheta.sky.tracers import Tracers
 
-_CALIBRATION = ("true", "raw", "uniform", "scatter", "resolved")
+Model = OrganisedRandoms | CountedClusters | Ridge
+
+_VERSIONS = ("true", "raw", "uniform")
 
 
-def write_model(path: Path | str, model: OrganisedRandoms | Ridge, provenance: Provenance) -> None:
-    """Ridge regression is fitted to each sample, so its file holds only the recipe."""
+def write_model(path: Path | str, model: Model, provenance: Provenance) -> None:
+    """Only J21's SOM is trained beforehand. The others are fitted to each sample."""
+    recipe = asdict(model.recipe)
     if isinstance(model, Ridge):
-        write_arrays(path, {}, provenance, method="ridge", recipe=asdict(model.recipe))
+        write_arrays(path, {}, provenance, method="ridge", recipe=recipe)
+    elif isinstance(model, OrganisedRandoms):
+        write_arrays(path, {}, provenance, method="fitted", recipe=recipe, seed=model.seed)
     else:
         arrays = {**asdict(model.som), "clusters": model.cell_clusters}
-        write_arrays(path, arrays, provenance, method="som", recipe=asdict(model.recipe))
+        write_arrays(path, arrays, provenance, method="som", recipe=recipe)
 
 
-def read_model(
-    path: Path | str, footprint: Footprint, tracers: Tracers
-) -> OrganisedRandoms | Ridge:
+def read_model(path: Path | str, footprint: Footprint, tracers: Tracers) -> Model:
     arrays, meta = read_arrays(path)
     if meta["method"] == "ridge":
         return Ridge(RidgeRecipe(**meta["recipe"]), tracers)
+    if meta["method"] == "fitted":
+        return OrganisedRandoms(Recipe(**meta["recipe"]), footprint, tracers, meta["seed"])
+    recipe = Recipe(**meta["recipe"] | {"densities": "counted"})
     som = Som(arrays["limits"], arrays["codebook"])
-    return OrganisedRandoms(Recipe(**meta["recipe"]), som, arrays["clusters"], footprint, tracers)
+    return CountedClusters(recipe, som, arrays["clusters"], footprint, tracers)
 
 
 def write_calibrations(
     path: Path | str, calibrations: Mapping[Pair, Calibration], provenance: Provenance
 ) -> None:
+    """Tables with fewer mocks than the longest are padded with NaN."""
     tables = list(calibrations.values())
-    arrays = {name: np.array([getattr(c, name) for c in tables], float) for name in _CALIBRATION}
+    most, bins = max(len(table.true) for table in tables), tables[0].bins
+    arrays = {name: np.full((len(tables), most, bins.count), np.nan) for name in _VERSIONS}
+    arrays["scatter"] = np.full((len(tables), most), np.nan)
+    for name, array in arrays.items():
+        for row, table in zip(array, tables, strict=True):
+            row[: len(table.true)] = getattr(table, name)
     write_arrays(
         path,
-        arrays,
+        arrays | {"resolved": np.array([table.resolved for table in tables], float)},
         provenance,
         pairs=list(calibrations),
-        bins=asdict(tables[0].bins),
+        bins=asdict(bins),
         adaptive=tables[0].adaptive,
+        faithful=tables[0].faithful,
     )
 
 
 def read_calibrations(path: Path | str) -> dict[Pair, Calibration]:
     arrays, meta = read_arrays(path)
-    arrays["resolved"] = arrays["resolved"] > 0
+    made = np.isfinite(arrays["scatter"])
     return {
         (a, b): Calibration(
-            Bins(**meta["bins"]), true, raw, uniform, scatter, resolved, meta["adaptive"]
+            Bins(**meta["bins"]),
+            **{name: arrays[name][k, made[k]] for name in (*_VERSIONS, "scatter")},
+            resolved=arrays["resolved"][k] > 0,
+            adaptive=meta["adaptive"],
+            faithful=meta.get("faithful", False),  # Format 1 had no such tables.
         )
-        for (a, b), true, raw, uniform, scatter, resolved in zip(
-            meta["pairs"], *(arrays[n] for n in _CALIBRATION), strict=True
-        )
+        for k, (a, b) in enumerate(meta["pairs"])
     }

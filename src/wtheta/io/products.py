@@ -1,12 +1,13 @@
 """The package's values as files under results/."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from astropy.table import Table, vstack
+from astropy.table import Column, Table, vstack
 
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Measurement, Pair, is_singular, joint_covariance
@@ -19,7 +20,7 @@ from wtheta.sky.patches import Patches
 from wtheta.sky.pixels import FINEST, centres
 from wtheta.sky.redshifts import Redshifts
 from wtheta.sky.sample import Sample
-from wtheta.sky.tracers import Tracers
+from wtheta.sky.tracers import Gaps, Tracers
 
 File = Path | str
 
@@ -41,14 +42,16 @@ def read_patches(path: File) -> Patches:
 
 
 def write_tracers(path: File, tracers: Tracers, provenance: Provenance) -> None:
-    store.write_maps(
-        path, tracers.grid, {**tracers.maps, FRACTION: tracers.grid.values}, provenance
-    )
+    maps = {**tracers.maps, FRACTION: tracers.grid.values}
+    gaps = {name: asdict(gaps) for name, gaps in tracers.gaps.items()}
+    store.write_maps(path, tracers.grid, maps, provenance, gaps=gaps)
 
 
 def read_tracers(path: File) -> Tracers:
     nside, pixels, maps = store.read_maps(path)
-    return Tracers(Footprint(nside, pixels, maps.pop(FRACTION)), maps)
+    stated = json.loads(store.read_table(path).meta.get("GAPS", "{}"))
+    gaps = {name: Gaps(**gaps) for name, gaps in stated.items()}
+    return Tracers(Footprint(nside, pixels, maps.pop(FRACTION)), maps, gaps)
 
 
 def write_selections(
@@ -96,13 +99,20 @@ def write_weights(
     samples: Mapping[str, Sample],
     selections: Mapping[str, Selection],
     provenance: Provenance,
+    identifiers: Mapping[str, Column | None] | None = None,
 ) -> None:
-    """The weight 1 / Selection of each sample's galaxies, in the order of their catalogue."""
+    """The weight 1 / Selection of each sample's galaxies, in the order of their catalogue.
+
+    `identifiers` holds the ID column of the whole table that each sample was cut from.
+    """
     tables = []
     for name, sample in samples.items():
         table = sample_table(sample)["input_row", "RA", "DEC"]
         table["PHOTOMETRIC_WEIGHT"] = selections[name].weights(sample.points)
-        table.add_column(name.encode(), 0, "sample")
+        table["TOTAL_WEIGHT"] = table["PHOTOMETRIC_WEIGHT"] * sample.weights
+        if (column := (identifiers or {}).get(name)) is not None:
+            table.add_column(column[sample.columns["input_row"]], 0, rename_duplicate=True)
+        table.add_column(name.encode(), 0, "sample", rename_duplicate=True)
         tables.append(table[np.argsort(table["input_row"])])
     store.write_table(path, vstack(tables), provenance)
 

@@ -19,7 +19,7 @@ from wtheta.io.reading import reading
 from wtheta.io.tables import open_table, take
 from wtheta.sky.maps import SkyMap
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)

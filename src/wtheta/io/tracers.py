@@ -10,16 +10,21 @@ from astropy.table import Table
 
 from wtheta.io.catalogues import stream_columns
 from wtheta.io.maps import read_map
+from wtheta.sky.gaps import is_marked
 from wtheta.sky.maps import Footprint
 from wtheta.sky.tracers import (
     COUNT_NSIDE,
+    Gaps,
     Tracers,
     from_counts,
     from_map,
     from_nearest,
     from_sums,
     pixel_sums,
+    unmarked,
 )
+
+POSITION = ("ra", "dec", "unit")
 
 
 def build_tracers(
@@ -30,32 +35,36 @@ def build_tracers(
 ) -> Tracers:
     """Read each map, and each table once. The tiles were read already, into `tile_sums`."""
     grid, maps = footprint.resampled(nside), {}
-    tables: dict[tuple, dict[str, str]] = defaultdict(dict)
+    gaps = {name: Gaps() for name in sources}
+    averaged: dict[tuple, list[str]] = defaultdict(list)
+
+    def chunks(names: list[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Points, and the values there of some tracers that share a table."""
+        first = sources[names[0]]
+        paths = sorted(glob.glob(first["table"])) or [first["table"]]  # noqa: PTH207
+        columns = [sources[name]["column"] for name in names]
+        for points, values in stream_columns(paths, columns, **{k: first[k] for k in POSITION}):
+            values = values.astype(float)
+            for row, name in zip(values, names, strict=True):
+                row[is_marked(row, sources[name]["missing"])] = np.nan
+                row[:] = unmarked(row, name, gaps[name])
+            yield points, values
+
     for name, source in sources.items():
         if source["map"]:
-            maps[name] = from_map(read_map(**source["map"]), footprint, nside, name)
+            skymap = read_map(
+                **source["map"] | {"missing": [*source["map"]["missing"], *source["missing"]]}
+            )
+            maps[name] = from_map(skymap, footprint, nside, name, gaps[name])
         elif source["rows"] == "mean":
-            tables[source["table"], source["ra"], source["dec"], source["unit"]][name] = source[
-                "column"
-            ]
+            averaged[tuple(source[key] for key in ("table", *POSITION))].append(name)
+        elif source["rows"] == "density":
+            counts = (pixel_sums(*chunk, COUNT_NSIDE) for chunk in chunks([name]))
+            maps[name] = from_counts(counts, grid, name, gaps[name])
         else:
-            position = (source[key] for key in ("ra", "dec", "unit"))
-            chunks = _chunks([source["column"]], source["table"], *position)
-            if source["rows"] == "density":
-                maps[name] = from_counts((pixel_sums(*c, COUNT_NSIDE) for c in chunks), grid, name)
-            else:
-                points, values = zip(*chunks, strict=True)
-                maps[name] = from_nearest(np.concatenate(points), np.hstack(values)[0], grid, name)
-    for table, columns in tables.items():
-        sums = tile_sums
-        if table[0] != "tiles":
-            sums = (pixel_sums(*chunk, nside) for chunk in _chunks(list(columns.values()), *table))
-        maps |= from_sums(sums, grid, list(columns))
-    return Tracers(grid, {name: maps[name] for name in sources})
-
-
-def _chunks(
-    columns: list[str], pattern: str, ra: str | None, dec: str | None, unit: str | None
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    paths = sorted(glob.glob(pattern)) or [pattern]  # noqa: PTH207
-    return stream_columns(paths, columns, ra=ra, dec=dec, unit=unit)
+            points, values = map(np.hstack, zip(*chunks([name]), strict=True))
+            maps[name] = from_nearest(points, values[0], grid, name, gaps[name])
+    for (table, *_), names in averaged.items():
+        sums = tile_sums if table == "tiles" else (pixel_sums(*c, nside) for c in chunks(names))
+        maps |= from_sums(sums, grid, names, gaps)
+    return Tracers(grid, {name: maps[name] for name in sources}, gaps)

@@ -1,25 +1,23 @@
 """Pictures of a self-organising map."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from wtheta.plots.style import panels
-from wtheta.selection.som import Som
 
 
 def som_planes(
-    som: Som, names: Sequence[str], clusters: np.ndarray, contrast: np.ndarray
+    planes: Mapping[str, np.ndarray], clusters: np.ndarray, contrast: np.ndarray
 ) -> Figure:
     """Each tracer across the map, and each cluster's density contrast (J21 Fig. 4)."""
-    figure, axes = panels(len(names) + 1, columns=4, height=2.3)
-    planes = som.limits[0] + som.codebook * np.ptp(som.limits, axis=0)
-    for k, name in enumerate(names):
-        figure.colorbar(axes[k].imshow(planes[..., k], "viridis", origin="lower"), shrink=0.8)
-        axes[k].set_title(name)
-    reach = np.percentile(np.abs(contrast), 95)
+    figure, axes = panels(len(planes) + 1, columns=4, height=2.3)
+    for ax, (name, plane) in zip(axes, planes.items(), strict=False):
+        figure.colorbar(ax.imshow(plane, "viridis", origin="lower"), shrink=0.8)
+        ax.set_title(name)
+    reach = max(np.percentile(np.abs(contrast), 95), 1e-3)
     image = axes[-1].imshow(contrast[clusters], "RdBu_r", vmin=-reach, vmax=reach, origin="lower")
     figure.colorbar(image, shrink=0.8)
     width = 4 / np.sqrt(len(contrast))

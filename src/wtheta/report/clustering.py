@@ -47,8 +47,8 @@ def clustering_section(
         }
         if curves:
             caption = (
-                f"{kind}correlations with jackknife errors ({source}). Systematics raise the "
-                "`uniform` curve, and an uncalibrated correction falls a little too far."
+                f"{kind}correlations with jackknife errors ({source}). The `uniform` curve "
+                "is not corrected, and only the first is calibrated."
             )
             section.pictures.append(Picture(name, caption, plots.correlation_functions(curves)))
     resamplings = np.hstack([m.resamplings for m in answer.values()])
@@ -71,9 +71,7 @@ def _findings(
     if len(versions) == 1:
         yield Finding("There are no tracers, so w(θ) is not corrected for observing conditions.")
     elif not len(verdict):
-        yield Finding(
-            "The correction is not calibrated, so it has removed some real clustering.", False
-        )
+        yield Finding("The correction is not calibrated, so its own error is not known.", False)
     else:
         labels = [label_of((row["first"], row["second"])) for row in verdict]
         worst, added = int(np.argmax(np.abs(verdict["systematic"]))), verdict["calibration"]
@@ -87,7 +85,7 @@ def _findings(
             f"Observing conditions moved w(θ) by {np.mean(verdict['systematic']):+z.1f}σ "
             "on average, "
             f"and most in {labels[worst]}, by {verdict['systematic'][worst]:+z.1f}σ. The "
-            f"`{next(iter(versions))}` correction removed that and some real clustering, for which "
+            f"`{next(iter(versions))}` correction removed that, and "
             f"calibration moved w by {added.min():+z.1f}σ to {added.max():+z.1f}σ. {trust}",
             passed=not problems,
         )

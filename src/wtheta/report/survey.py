@@ -1,20 +1,16 @@
-"""The survey: its samples, observing conditions and organised randoms."""
+"""The survey: its samples and observing conditions."""
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from wtheta.plots.sky import sky_maps
-from wtheta.plots.som import som_planes
 from wtheta.report.section import Finding, Listing, Picture, Section
-from wtheta.selection.organised import OrganisedRandoms
-from wtheta.selection.ridge import Ridge
 from wtheta.sky.maps import Footprint
 from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
-from wtheta.sky.tracers import Tracers
+from wtheta.sky.tracers import Gaps, Tracers
 
 MAPS_PER_FIGURE = 6
+NOTABLE_GAP = 1e-4
 
 
 def survey_section(
@@ -31,7 +27,7 @@ def survey_section(
         Finding(
             f"{rows['kept']:,} galaxies on {footprint.area:,.0f} deg². Of the catalogue's "
             f"{rows['all']:,} rows, the survey's cut dropped {rows['all'] - rows['passed']:,}, and "
-            f"{rows['passed'] - rows['kept']:,} lay outside the footprint."
+            f"{rows['passed'] - rows['kept']:,} lay outside the footprint or a tracer's limits."
         )
     )
     listing = [
@@ -47,6 +43,8 @@ def survey_section(
     caption = f"The footprint, and its {patches.count} jackknife patches in arbitrary shades."
     section.pictures.append(Picture("footprint", caption, sky_maps(grid, maps)))
     if tracers:
+        if gaps := {n: g for n, g in tracers.gaps.items() if g.markers or g.share > NOTABLE_GAP}:
+            section.findings.append(_gaps_finding(gaps))
         caption = (
             "Observing conditions, white at their medians (Johnston et al. 2021, Figs. 1 and 2; "
             "Vakili et al. 2020, Fig. 8). Look for tiles that stand out, and for gradients."
@@ -60,27 +58,14 @@ def survey_section(
     return section
 
 
-def randoms_section(
-    name: str, model: OrganisedRandoms | Ridge, catalogue: Sample, randoms: Sample | None
-) -> Section:
-    section, selection = Section(f"Selection: {name}"), model.select(catalogue, randoms=randoms)
-    if isinstance(model, OrganisedRandoms):
-        territories = model.territories(catalogue, randoms)
-        density = territories.densities(model.labels(catalogue), catalogue.weights)
-        contrast = np.zeros(model.cell_clusters.max() + 1)
-        mean = np.average(density, weights=territories.areas)
-        contrast[: len(density)] = np.where(territories.areas > 0, density / mean - 1, 0)
-        caption = (
-            f"The self-organising map, and the galaxy density contrast in its {len(contrast)} "
-            "clusters (Johnston et al. 2021, Fig. 4). A contrast that follows one of the other "
-            "planes is a systematic; a speckled one is noise and real structure."
+def _gaps_finding(gaps: Mapping[str, Gaps]) -> Finding:
+    def described(name: str) -> str:
+        markers = " or ".join(f"{marker:g}" for marker in gaps[name].markers)
+        return f"{name} on {100 * gaps[name].share:.2g}%" + (
+            f" (marked {markers})" if markers else ""
         )
-        planes = som_planes(model.som, model.recipe.tracers, model.cell_clusters, contrast)
-        section.pictures.append(Picture("som", caption, planes))
-    caption = (
-        "The density contrast that the conditions predict, which the randoms follow (Johnston et "
-        "al. 2021, Fig. 8). Look for the pattern of the tracer maps in it."
+
+    return Finding(
+        "Where a tracer has no value it takes the nearest. Of the footprint, that is: "
+        f"{', '.join(map(described, gaps))}."
     )
-    sky = sky_maps(selection, {r"$\delta_\mathrm{OR}$": selection.values - 1}, contrast=True)
-    section.pictures.append(Picture("delta_or", caption, sky))
-    return section

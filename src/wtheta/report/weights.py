@@ -2,39 +2,43 @@
 
 from collections.abc import Mapping
 
-import numpy as np
+from astropy.table import Table
 
 from wtheta.plots import weights as plots
 from wtheta.report.section import Listing, Picture, Section
+from wtheta.report.selection import choices_finding, choices_listing
+from wtheta.selection.counted import CountedClusters
 from wtheta.selection.organised import OrganisedRandoms
 from wtheta.selection.ridge import Ridge
-from wtheta.sky.maps import Footprint
+from wtheta.sky.maps import Footprint, Selection
 from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
 from wtheta.validation.trends import BINS, Trends
 
 
 def weights_section(
-    model: Ridge | OrganisedRandoms,
+    model: OrganisedRandoms | CountedClusters | Ridge,
+    selections: Mapping[str, Mapping[str, Selection]],
+    terms: Table,
     samples: Mapping[str, Sample],
     footprint: Footprint,
     patches: Patches,
 ) -> Section:
-    trends = Trends.of(model.tracers, list(model.recipe.tracers))
+    """`selections` are by set-up and sample. The first set-up is `model`, which chose `terms`."""
+    trends, main = Trends.of(model.tracers, list(model.recipe.tracers)), next(iter(selections))
     tests, crossed, rows = {}, {}, []
     for name, sample in samples.items():
-        selection, penalty = (
-            model.fit(sample) if isinstance(model, Ridge) else (model.select(sample), np.nan)
-        )
-        versions = [(sample, footprint, patches, s) for s in (None, selection)]
-        tests[name] = [trends.null_test(*version) for version in versions]
-        crossed[name] = [trends.cross_correlations(*version) for version in versions]
-        reduced = [chi2[len(trends.basis) :] / (BINS - 1) for _, _, chi2 in tests[name]]
-        summary = [f"{r.mean():.2f} ({r.max():.1f})" for r in reduced]
-        rows.append(
-            [name, f"{penalty:.0e}", f"{selection.weights(sample.points).std():.1%}", *summary]
-        )
-    header = ["bin", "λ", "rms weight", "χ²_null/dof without", "with weights"]
+        found = {"none": None} | {setup: each[name] for setup, each in selections.items()}
+        results = {k: trends.null_test(sample, footprint, patches, s) for k, s in found.items()}
+        for setup, selection in found.items():
+            reduced = results[setup][2][len(trends.basis) :] / (BINS - 1)
+            rms = selection.weights(sample.points).std() if selection else 0
+            rows.append([name, setup, f"{rms:.1%}", f"{reduced.mean():.2f} ({reduced.max():.1f})"])
+        tests[name] = [results["none"], results[main]]
+        crossed[name] = [
+            trends.cross_correlations(sample, footprint, patches, s) for s in (None, found[main])
+        ]
+    header = ["bin", "weights", "rms weight", "χ²_null/dof"]
     table = Listing(
         "χ²_null is the mean over the components, with the worst in brackets.", header, rows
     )
@@ -61,4 +65,6 @@ def weights_section(
             plots.cross_correlations(crossed),
         ),
     ]
-    return Section("Photometric weights", [], [table], pictures)
+    chooses = isinstance(model, OrganisedRandoms)
+    findings = [choices_finding(main, terms, len(trends.basis))] if chooses else []
+    return Section("Photometric weights", findings, [*choices_listing(terms), table], pictures)

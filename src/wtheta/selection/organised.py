@@ -1,53 +1,67 @@
-"""Organised randoms (J21): from a trained SOM to the Selection of any sample."""
+"""The default correction: a sparse trend in the tracers, and then clusters of those that matter.
+
+docs/methods.md gives the reasons for each step.
+"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
-from wtheta.selection.clones import draw_clones
-from wtheta.selection.clusters import Territories
-from wtheta.selection.som import Som, Training, train_som
+from wtheta.errors import InputError
+from wtheta.seeds import stream
+from wtheta.selection import shapes
+from wtheta.selection.bases import Basis
+from wtheta.selection.clones import draw_clones, room_for_clones, stratified
+from wtheta.selection.counted import CountedClusters
+from wtheta.selection.pyramid import Pyramid
+from wtheta.selection.ranks import Ranked
+from wtheta.selection.recipe import Recipe
+from wtheta.selection.som import Som, train_som
+from wtheta.selection.trend import Trend
 from wtheta.sky.coverage import seen_by
-from wtheta.sky.maps import Footprint, Selection, SkyMap
-from wtheta.sky.pixels import FINEST, nside_for
+from wtheta.sky.maps import Footprint, Selection
+from wtheta.sky.pixels import find
 from wtheta.sky.sample import Sample
 from wtheta.sky.tracers import Tracers
 
-Areas = Literal["maps", "occupied"]
+MAX_TRACERS = 200
+SIZE, CLUSTERS, MAX_CLUSTERS = 32, 500, 1500
+ROUNDS, CURVES_A_ROUND = 2, 5
+PROMISING = 0.5
+"""Curves in a tracer are tried if one alone would earn this share of its price."""
+JOINT = 6
+"""The most tracers that are multiplied together, or clustered."""
+CARRIER_THRIFT = 0.4
 
 
-@dataclass(frozen=True, eq=False)
-class Recipe:
-    """The choices that make one set-up, as in a row of J21's Table 2."""
-
-    tracers: Sequence[str]
-    clusters: int | None = None
-    """By default one for each deg² of the footprint, from 30 to 2000."""
-    size: int = 100
-    training: Training = "batch"
-    areas: Areas = "maps"
-    """`occupied` is J21's way to find a cluster's area, with `cell` and `smoothing` in arcmin."""
-    cell: float = 2.8
-    smoothing: float = 0.1
-    apply: Literal["randoms", "weights"] = "randoms"
-
-
-@dataclass(frozen=True, eq=False)
 class OrganisedRandoms:
-    """A SOM of the survey's conditions, cut into clusters.
+    """Finds for each sample which tracers matter, and how freely they may be followed.
 
     Where a method takes `randoms`, they are the user's own, and measure areas in place of the
     footprint.
     """
 
-    recipe: Recipe
-    som: Som
-    cell_clusters: np.ndarray
-    footprint: Footprint
-    tracers: Tracers
+    adaptive = True
+    faithful = True
+
+    def __init__(self, recipe: Recipe, footprint: Footprint, tracers: Tracers, seed: int):
+        self.recipe, self.footprint, self.tracers, self.seed = recipe, footprint, tracers, seed
+        if len(recipe.tracers) > MAX_TRACERS:
+            raise InputError(
+                f"{len(recipe.tracers)} tracers are past the limit of {MAX_TRACERS}. Leave out "
+                "those that repeat others."
+            )
+        grid = tracers.grid
+        self.ranked = {name: Ranked.of(tracers.maps[name], grid.values) for name in recipe.tracers}
+        if not any(tracer.standard.any() for tracer in self.ranked.values()):
+            raise InputError("Every tracer is constant over the footprint. Give one that varies.")
+        self.pyramid = Pyramid(grid)
+        self._slopes = shapes.slopes(self.pyramid, self.ranked)
+        self._curves = [shapes.curves(self.pyramid, *item) for item in self.ranked.items()]
+        self._clusters = lru_cache(maxsize=4)(self._cluster_basis)
 
     @classmethod
     def train(
@@ -59,18 +73,13 @@ class OrganisedRandoms:
         *,
         galaxies: Sample | None = None,
         threads: int = 1,
-    ) -> "OrganisedRandoms":
-        """Train on `galaxies` if given, or else on the footprint's pixels by area."""
-        if galaxies is None:
-            values, weights = tracers.matrix(recipe.tracers), tracers.grid.values
-        else:
-            values, weights = tracers.of_galaxies(galaxies, recipe.tracers), None
-        shape = recipe.size, recipe.size
-        som = train_som(
-            values, shape, rng, weights=weights, training=recipe.training, threads=threads
-        )
-        count = recipe.clusters or int(np.clip(footprint.area, 30, 2000))
-        return cls(recipe, som, som.clusters(count), footprint, tracers)
+    ) -> "OrganisedRandoms | CountedClusters":
+        """The model that a recipe describes. Only J21's can be trained on `galaxies`."""
+        if recipe.counted:
+            return CountedClusters.train(
+                recipe, footprint, tracers, rng, galaxies=galaxies, threads=threads
+            )
+        return cls(recipe, footprint, tracers, int(rng.integers(2**31)))
 
     @property
     def nside(self) -> int:
@@ -80,43 +89,29 @@ class OrganisedRandoms:
     def apply(self) -> Literal["randoms", "weights"]:
         return self.recipe.apply
 
-    @property
-    def adaptive(self) -> bool:
-        return False
-
-    def carrier(self, rng: np.random.Generator) -> "OrganisedRandoms":
-        """An independent SOM with few clusters: a quiet estimate that ours cannot copy exactly."""
-        clusters = int(np.clip((self.cell_clusters.max() + 1) // 8, 20, 200))
-        recipe = replace(self.recipe, clusters=clusters, size=40, training="batch", areas="maps")
-        return self.train(recipe, self.footprint, self.tracers, rng)
-
-    @cached_property
-    def cluster_map(self) -> SkyMap:
-        """The cluster of each pixel of the tracer maps."""
-        grid = self.tracers.grid
-        return SkyMap(
-            grid.nside, grid.pixels, self._clusters(self.tracers.matrix(self.recipe.tracers))
-        )
-
-    def labels(self, galaxies: Sample) -> np.ndarray:
-        """The cluster of each galaxy. J21's recipe prefers a galaxy's own tracer values."""
-        if self.recipe.areas == "occupied" and set(self.recipe.tracers) & set(galaxies.columns):
-            return self._clusters(self.tracers.of_galaxies(galaxies, self.recipe.tracers))
-        return self.cluster_map.nearest(galaxies.points)
-
-    def territories(self, parent: Sample, randoms: Sample | None = None) -> Territories:
-        """The sky of each cluster. Only J21's recipe depends on the `parent` catalogue."""
-        if self.recipe.areas == "maps":
-            return Territories.from_map(seen_by(randoms, self.tracers.grid), self.cluster_map)
-        grid = seen_by(randoms, self.footprint.resampled(nside_for(self.recipe.cell)))
-        return Territories.from_galaxies(grid, parent, self.labels(parent), self.recipe.smoothing)
+    def fit(self, sample: Sample, randoms: Sample | None = None, *, thrift: float = 1) -> Trend:
+        """Offer a sample ever freer terms, of which it takes those that it has evidence for."""
+        trend = Trend(self.pyramid, sample, seen_by(randoms, self.tracers.grid), thrift)
+        trend.offer([self._slopes])
+        for _ in range(ROUNDS):
+            promise = {c: trend.promise(c) for c in self._curves if c not in trend.pool}
+            best = sorted(promise, key=lambda c: -promise[c])[:CURVES_A_ROUND]
+            trend.offer([curves for curves in best if promise[curves] > PROMISING])
+        if trend.used:
+            joint = {name: self.ranked[name] for name in self.leading(trend)}
+            pairs = [shapes.products(self.pyramid, joint)] if len(joint) > 1 else []
+            trend.offer([shapes.response(self.pyramid, trend.log), *pairs])
+        if len(names := self.leading(trend)) > 1:
+            trend.offer_last(self._clusters(names))
+        return trend
 
     def select(
         self, sample: Sample, *, parent: Sample | None = None, randoms: Sample | None = None
     ) -> Selection:
-        """The Selection of a sample, which was cut from `parent` or else stands alone."""
-        territories = self.territories(sample if parent is None else parent, randoms)
-        return territories.selection(self.labels(sample), sample.weights)
+        return self.fit(sample, randoms).selection
+
+    def carrier(self, rng: np.random.Generator) -> "_Generous":
+        return _Generous(self, int(rng.integers(2**31)))
 
     def clones(
         self,
@@ -125,13 +120,74 @@ class OrganisedRandoms:
         rng: np.random.Generator,
         *,
         randoms: Sample | None = None,
+        samples: Sequence[tuple[Sample, Selection]] = (),
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Chunks of (parent galaxy, point), `factor` for each galaxy."""
-        territories = self.territories(galaxies, randoms)
-        sky: SkyMap = self.footprint.resampled(max(self.footprint.nside, territories.grid.nside))
-        if randoms is not None:
-            sky = SkyMap(FINEST, randoms.points, randoms.weights)
-        return draw_clones(self.labels(galaxies), territories, sky, factor, rng)
+        """Chunks of (parent galaxy, point), `factor` for each galaxy.
 
-    def _clusters(self, values: np.ndarray) -> np.ndarray:
-        return self.cell_clusters.ravel()[self.som.match(values)[1]]
+        They follow the selection of the smallest of the `samples` that holds their parent, or
+        else that of all the galaxies.
+        """
+        grid, sky = (
+            seen_by(randoms, self.tracers.grid),
+            room_for_clones(self.footprint, self.nside, randoms),
+        )
+        waiting = np.ones(len(galaxies), bool)
+        for sample, selection in [*sorted(samples, key=lambda s: len(s[0])), (galaxies, None)]:
+            rows = np.flatnonzero(waiting & (find(sample.points, galaxies.points) >= 0))
+            if len(rows):
+                waiting[rows] = False
+                followed = selection or self.select(galaxies, randoms=randoms)
+                strata = stratified(grid, followed, galaxies[rows], rng)
+                for parent, points in draw_clones(*strata, sky, factor, rng):
+                    yield rows[parent], points
+
+    def leading(self, trend: Trend) -> tuple[str, ...]:
+        """The tracers that matter most, in the recipe's order."""
+        return tuple(name for name in self.ranked if name in trend.tracers[:JOINT])
+
+    def som(self, names: Sequence[str]) -> tuple[Som, np.ndarray, np.ndarray]:
+        """A SOM of some tracers' stretched scores, each cell's cluster, and each pixel's cell."""
+        # The stretch gives unusual conditions clusters of their own.
+        values = np.column_stack([np.sinh(self.ranked[name].scores()) for name in names])
+        som = train_som(
+            values,
+            (self.recipe.size or SIZE, self.recipe.size or SIZE),
+            stream(self.seed, *names),
+            weights=self.tracers.grid.values.astype(float),
+            training=self.recipe.training,
+        )
+        count = min(self.recipe.clusters or CLUSTERS, MAX_CLUSTERS)
+        return som, som.clusters(count), som.match(values)[1]
+
+    def _cluster_basis(self, names: tuple[str, ...]) -> Basis:
+        _, clusters, cells = self.som(names)
+        return shapes.clusters(
+            self.pyramid, {n: self.ranked[n] for n in names}, clusters.ravel()[cells]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Generous:
+    """A selection with the detail that the fit leaves out, so that mocks show what that costs.
+
+    It has the terms that were nearly worth their price. Where clusters were needed, there is
+    structure on yet finer scales, so it has as much of that of J21's clusters as the data show.
+    """
+
+    method: OrganisedRandoms
+    seed: int
+
+    def select(
+        self, sample: Sample, *, parent: Sample | None = None, randoms: Sample | None = None
+    ) -> Selection:
+        method = self.method
+        trend = method.fit(sample, randoms, thrift=CARRIER_THRIFT)
+        if not trend.used or (last := trend.used[-1]).term.kind != "clusters":
+            return trend.selection
+        smooth = trend.log - last.basis.values(trend.coefficients[last.basis])
+        recipe = Recipe(last.term.tracers, clusters=100, size=40)
+        counted = CountedClusters.train(recipe, method.footprint, method.tracers, stream(self.seed))
+        ratio = counted.select(sample, randoms=randoms).values / np.exp(smooth)
+        detail = np.log((ratio / np.average(ratio, weights=trend.grid.values)).clip(0.4, 2.5))
+        multiple = min(trend.multiple_of(detail), 2)
+        return Selection.normalised(trend.grid, np.exp(smooth + multiple * detail))

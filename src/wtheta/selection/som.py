@@ -16,6 +16,8 @@ EPOCHS = 30
 ROWS_PER_CELL = 20
 """Training looks at this many rows for each cell of the map, at most."""
 FINAL_RADIUS = 0.5
+CACHED = 100_000
+"""Distances that are worked out at once, which should fit in the processor's cache."""
 TAIL = 0.1
 """The percentile at each end of a tracer that is clipped, so that outliers flatten nothing."""
 
@@ -33,9 +35,16 @@ class Som:
     def vectors(self) -> np.ndarray:
         return self.codebook.reshape(-1, self.codebook.shape[-1])
 
+    @property
+    def planes(self) -> np.ndarray:
+        """The codebook in the units that it was trained on."""
+        return self.limits[0] + self.codebook * np.ptp(self.limits, axis=0)
+
     def match(self, values: np.ndarray, *, threads: int = 1) -> tuple[np.ndarray, np.ndarray]:
         """The distance to the best-matching cell of each row (J21 Eq. 3.1), and that cell."""
-        return KDTree(self.vectors).query(scaled(values, self.limits), workers=threads)
+        rows = scaled(values, self.limits)
+        cells = _nearest(self.vectors, rows, threads)
+        return np.linalg.norm(rows - self.vectors[cells], axis=1), cells
 
     def clusters(self, count: int) -> np.ndarray:
         """The cluster of each cell, by complete linkage, in the shape of the map."""
@@ -79,7 +88,7 @@ def train_batch(
     for radius in np.geomspace(max(shape) / 4, FINAL_RADIUS, EPOCHS):
         # A wide neighbourhood averages many cells, so few rows are enough for it.
         batch = rows[: max(cells // 2, int(len(rows) * min(1, 2 * FINAL_RADIUS / radius) ** 2))]
-        best = KDTree(codebook).query(batch, workers=threads)[1]
+        best = _nearest(codebook, batch, threads)
         sums = [np.bincount(best, column, cells) for column in (np.ones(len(batch)), *batch.T)]
         planes = gaussian_filter(
             np.reshape(sums, (-1, *shape)), radius, axes=(1, 2), mode="constant"
@@ -105,3 +114,13 @@ def train_online(rows: np.ndarray, shape: tuple[int, int], rng: np.random.Genera
     som.random_weights_init(rows)
     som.train(rows, len(rows))
     return som.get_weights()
+
+
+def _nearest(vectors: np.ndarray, rows: np.ndarray, threads: int) -> np.ndarray:
+    """A tree pays only if there are many vectors for their dimension. Otherwise all are tried."""
+    if len(vectors) > 2 ** (vectors.shape[1] + 6):
+        return KDTree(vectors).query(rows, workers=threads)[1]
+    planes = np.c_[-2 * vectors, np.square(vectors).sum(axis=1)].T
+    padded, step = np.c_[rows, np.ones(len(rows))], max(1, CACHED // len(vectors))
+    starts = range(0, len(rows), step)
+    return np.concatenate([(padded[k : k + step] @ planes).argmin(axis=1) for k in starts])

@@ -98,7 +98,7 @@ def mock_survey(
     footprint: Footprint,
     nside: int,
     spectra: np.ndarray,
-    samples: Mapping[str, tuple[float, Selection]],
+    samples: Mapping[str, tuple[float, Selection | None]],
     rng: np.random.Generator,
 ) -> dict[str, Sample]:
     """One realisation of some samples, each given as its density per arcmin² and its selection."""

@@ -1,13 +1,15 @@
 """Maps of observing conditions, with a value in every pixel of the footprint."""
 
+import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from astropy.table import Table
 from scipy.spatial import KDTree
 
 from wtheta.errors import InputError
+from wtheta.sky.gaps import find_markers, is_marked
 from wtheta.sky.maps import Footprint, SkyMap
 from wtheta.sky.pixels import FINEST, centres, chord, parents, pixel_area, pixel_size
 from wtheta.sky.sample import Sample
@@ -19,6 +21,18 @@ COUNT_NSIDE = 512
 MAX_UNCOVERED = 0.02
 """The share of the footprint that may lie further than that from any value."""
 
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Gaps:
+    """Where a tracer had no value. The functions that make its map record that here."""
+
+    share: float = 0
+    """Of the footprint, which took the nearest value."""
+    markers: list[float] = field(default_factory=list)
+    """Values that were found to mean that there is none."""
+
 
 @dataclass(frozen=True, eq=False)
 class Tracers:
@@ -26,6 +40,7 @@ class Tracers:
 
     grid: Footprint
     maps: dict[str, np.ndarray]
+    gaps: dict[str, Gaps] = field(default_factory=dict)
 
     def matrix(self, names: Sequence[str]) -> np.ndarray:
         """Values of shape (pixels, tracers)."""
@@ -50,7 +65,7 @@ class Tracers:
         """The maps over a part of the footprint."""
         grid = part.resampled(self.grid.nside)
         index = self.grid.index(grid.pixels, grid.nside)
-        return Tracers(grid, {name: values[index] for name, values in self.maps.items()})
+        return Tracers(grid, {name: values[index] for name, values in self.maps.items()}, self.gaps)
 
     def coarsened(self, nside: int) -> "Tracers":
         """Means over the unmasked area of larger pixels."""
@@ -62,10 +77,16 @@ class Tracers:
         return Tracers(self.grid.resampled(nside), maps)
 
 
-def from_map(source: SkyMap, footprint: Footprint, nside: int, name: str) -> np.ndarray:
+def from_map(
+    source: SkyMap, footprint: Footprint, nside: int, name: str, gaps: Gaps | None = None
+) -> np.ndarray:
     """A map's values on the footprint at `nside`, averaged over unmasked area if it is finer."""
     grid = footprint.resampled(nside)
-    if source.nside > nside:
+    region = grid.resampled(min(nside, source.nside))
+    near = region.index(source.pixels, source.nside) >= 0
+    near[near] = np.isfinite(unmarked(source.values[near], name, gaps))
+    source = SkyMap(source.nside, source.pixels[near], source.values[near])
+    if source.nside > nside and near.any():
         common = min(source.nside, max(footprint.nside, nside))
         source = SkyMap(
             common,
@@ -75,8 +96,21 @@ def from_map(source: SkyMap, footprint: Footprint, nside: int, name: str) -> np.
         weights = footprint.resampled(common).at(source.pixels, common)
         with np.errstate(invalid="ignore"):
             source = SkyMap(nside, source.summed(nside).pixels, _mean(source, weights, nside))
-    values = source.at(grid.pixels, nside, outside=np.nan)
-    return filled(values, grid, name, max(MAX_GAP, pixel_size(source.nside)))
+    values = source.at(grid.pixels, max(nside, source.nside), outside=np.nan)
+    return filled(values, grid, name, gaps, reach=max(MAX_GAP, pixel_size(source.nside)))
+
+
+def unmarked(values: np.ndarray, name: str, gaps: Gaps | None = None) -> np.ndarray:
+    """With NaN in place of any marker for "no value"."""
+    markers = find_markers(values)
+    for marker in markers:
+        count = is_marked(values, [marker]).sum()
+        log.warning(
+            "The tracer `%s` is %g in %d places, which is taken for no value.", name, marker, count
+        )
+    if gaps:
+        gaps.markers = sorted({*gaps.markers, *markers})
+    return np.where(is_marked(values, markers), np.nan, values) if markers else values
 
 
 def pixel_sums(points: np.ndarray, values: np.ndarray, nside: int) -> Table:
@@ -93,7 +127,10 @@ def pixel_sums(points: np.ndarray, values: np.ndarray, nside: int) -> Table:
 
 
 def from_sums(
-    sums: Iterable[Table], grid: Footprint, names: Sequence[str]
+    sums: Iterable[Table],
+    grid: Footprint,
+    names: Sequence[str],
+    gaps: dict[str, Gaps] | None = None,
 ) -> dict[str, np.ndarray]:
     """Pixel means of catalogue columns, from the `pixel_sums` of each part of a catalogue."""
     totals, counts = np.zeros((2, len(grid.pixels), len(names)))
@@ -104,18 +141,25 @@ def from_sums(
             np.add.at(result, index[index >= 0], values[index >= 0])
     with np.errstate(invalid="ignore"):
         means = totals / counts
-    return {name: filled(mean, grid, name) for name, mean in zip(names, means.T, strict=True)}
+    return {
+        name: filled(mean, grid, name, (gaps or {}).get(name))
+        for name, mean in zip(names, means.T, strict=True)
+    }
 
 
-def from_nearest(points: np.ndarray, values: np.ndarray, grid: Footprint, name: str) -> np.ndarray:
+def from_nearest(
+    points: np.ndarray, values: np.ndarray, grid: Footprint, name: str, gaps: Gaps | None = None
+) -> np.ndarray:
     """The value of the nearest row, as for a table with one row for each tile."""
     usable = np.isfinite(values)
     distance, row = KDTree(centres(FINEST, points[usable])).query(grid.xyz)
     near = distance < chord(np.array(MAX_TILE_GAP))
-    return filled(np.where(near, np.append(values[usable], np.nan)[row], np.nan), grid, name)
+    return filled(np.where(near, np.append(values[usable], np.nan)[row], np.nan), grid, name, gaps)
 
 
-def from_counts(sums: Iterable[Table], grid: Footprint, name: str) -> np.ndarray:
+def from_counts(
+    sums: Iterable[Table], grid: Footprint, name: str, gaps: Gaps | None = None
+) -> np.ndarray:
     """Rows per deg², from the `pixel_sums` at `COUNT_NSIDE` of a condition on them."""
     coarse = grid.resampled(COUNT_NSIDE)
     counts = np.zeros(len(coarse.pixels))
@@ -127,14 +171,17 @@ def from_counts(sums: Iterable[Table], grid: Footprint, name: str) -> np.ndarray
     density = SkyMap(
         COUNT_NSIDE, coarse.pixels[wide], counts[wide] * 3600 / pixel_area(COUNT_NSIDE)
     )
-    return (
-        from_map(density, grid, grid.nside, name)
-        if wide.any()
-        else filled(np.full(len(grid.pixels), np.nan), grid, name)
-    )
+    return from_map(density, grid, grid.nside, name, gaps)
 
 
-def filled(values: np.ndarray, grid: Footprint, name: str, gap: float = MAX_GAP) -> np.ndarray:
+def filled(
+    values: np.ndarray,
+    grid: Footprint,
+    name: str,
+    gaps: Gaps | None = None,
+    *,
+    reach: float = MAX_GAP,
+) -> np.ndarray:
     """Give each pixel without a value that of the nearest pixel with one."""
     known = np.isfinite(values)
     if known.all():
@@ -143,12 +190,20 @@ def filled(values: np.ndarray, grid: Footprint, name: str, gap: float = MAX_GAP)
     if known.any():
         xyz = grid.xyz
         distance, nearest = KDTree(xyz[known]).query(xyz[~known])
-        uncovered = grid.values[~known][distance > chord(np.array(gap))].sum() / grid.values.sum()
+        uncovered = grid.values[~known][distance > chord(np.array(reach))].sum() / grid.values.sum()
     if uncovered > MAX_UNCOVERED:
         raise InputError(
             f"The tracer `{name}` has no value near {uncovered:.0%} of the footprint. Check its "
             "ordering and frame, or mask that area."
         )
+    share = float(np.average(~known, weights=grid.values))
+    log.warning(
+        "The tracer `%s` has no value in %.2g%% of the footprint, which takes the nearest.",
+        name,
+        100 * share,
+    )
+    if gaps:
+        gaps.share = share
     result = values.copy()
     result[~known] = values[known][nearest]
     return result

@@ -6,7 +6,7 @@ import numpy as np
 from astropy.table import Table
 
 from wtheta.selection.clusters import Territories
-from wtheta.selection.organised import OrganisedRandoms
+from wtheta.selection.counted import CountedClusters
 from wtheta.simulate.artificial import DEPLETION
 from wtheta.simulate.lognormal import poisson_points
 from wtheta.sky.maps import SkyMap
@@ -16,13 +16,13 @@ FIELDS = ("lognormal", "uniform")
 
 
 def depletion_study(
-    model: OrganisedRandoms, densities: Iterable[SkyMap], mean: float, rng: np.random.Generator
+    model: CountedClusters, densities: Iterable[SkyMap], mean: float, rng: np.random.Generator
 ) -> dict[str, np.ndarray]:
     """Cluster densities over `mean`, of shape (mocks, fields, tracers, clusters).
 
     Each tracer's function is applied alone; `null` has none. `median` holds each cluster's tracer
     values, and `expected` the mean survival over its area. `mapped` is `depleted` with each
-    cluster's area taken from the tracer maps, as our default does.
+    cluster's area taken from the tracer maps.
     """
     values, grid = model.tracers.matrix(list(DEPLETION)), model.tracers.grid
     survival = np.array([1 - f(v) for f, v in zip(DEPLETION.values(), values.T, strict=True)])

@@ -8,7 +8,8 @@ from astropy.table import Table
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.map_engine import Correlation, measure
 from wtheta.clustering.point_engine import measure_with_randoms
-from wtheta.selection.organised import OrganisedRandoms, Recipe
+from wtheta.selection.counted import CountedClusters
+from wtheta.selection.recipe import Recipe
 from wtheta.sky.maps import Footprint, SkyMap
 from wtheta.sky.patches import Patches, make_patches
 from wtheta.sky.sample import Sample
@@ -17,7 +18,7 @@ from wtheta.sky.tracers import Tracers
 GALAXIES = 6000
 CLONES = 20
 PATCHES = 12
-RECIPE = Recipe((), clusters=10, size=20, training="online")
+RECIPE = Recipe((), clusters=10, size=20, training="online", densities="counted")
 
 
 def cross_check(
@@ -42,7 +43,7 @@ def cross_check(
     bins = Bins(min(3, widest / 4), widest, 10)
 
     online, batch = (
-        OrganisedRandoms.train(
+        CountedClusters.train(
             replace(RECIPE, tracers=names, training=training),
             footprint,
             tracers,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from astropy.table import Table
@@ -33,8 +34,8 @@ class Outcome:
     pairs: Sequence[Pair]
     rows: Sequence[tuple[str, str]]
     arrays: Mapping[str, np.ndarray]
-    calibrations: Mapping[str, Mapping[Pair, Calibration]]
-    """For each recovery that is calibrated."""
+    calibrations: Mapping[Any, Mapping[Pair, Calibration]]
+    """For each row that is calibrated, or for a recovery if one calibration serves all its rows."""
 
     def curves(self, row: int, pair: int = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The true, the biased and the recovered w(θ) of each mock."""
@@ -44,7 +45,10 @@ class Outcome:
         return self.arrays["true"][:, pair], uniform, recovered
 
     def calibration(self, row: int, pair: int = 0) -> Calibration | None:
-        return self.calibrations.get(self.rows[row][1], {}).get(self.pairs[pair])
+        tables = self.calibrations.get(self.rows[row]) or self.calibrations.get(
+            self.rows[row][1], {}
+        )
+        return tables.get(self.pairs[pair])
 
     def measurements(self, pair: int) -> list[tuple[Measurement, Measurement]]:
         """For a trial that was run with errors: each mock's recovered and uniform measurement."""

@@ -8,6 +8,7 @@ from wtheta.sky.maps import Footprint
 from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
 from wtheta.sky.tracers import Tracers
+from wtheta.sky.veto import unvetoed_sample
 
 
 def sky(snakemake: Any) -> tuple[Footprint, Tracers]:
@@ -26,6 +27,12 @@ def samples(snakemake: Any, key: str = "samples") -> dict[str, Sample]:
     """An input that has a file for each name in the parameter `samples`, or none."""
     paths = snakemake.input.get(key) or []
     return dict(zip(snakemake.params.samples, map(products.read_sample, paths), strict=False))
+
+
+def unvetoed(snakemake: Any, sample: Sample) -> Sample:
+    """The part of a sample outside the input `veto`, if there is one."""
+    path = snakemake.input.veto
+    return unvetoed_sample(sample, products.read_footprint(path)) if path else sample
 
 
 def optional_sample(snakemake: Any, key: str) -> Sample | None:

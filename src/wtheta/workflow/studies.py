@@ -31,6 +31,22 @@ class Study:
         """The set-up behind each recovery."""
         return {recovery: self.calibrated.get(recovery, recovery) for _, recovery in self.rows}
 
+    def calibrations(self, config: Config, analysis: str) -> list[tuple[str, str] | None]:
+        """For each row, the set-up that is calibrated for it and the bias on the mock it is given.
+
+        A fitted set-up is calibrated for one selection. The others' tables span every strength.
+        """
+        settings = config.analyses[analysis]
+        found: list[tuple[str, str] | None] = []
+        for bias, recovery in self.rows:
+            setup = self.calibrated.get(recovery) if settings.calibration.mocks else None
+            found.append(
+                (setup, bias if config.setups[setup].fitted else settings.correction)
+                if setup
+                else None
+            )
+        return found
+
     def settings(self, config: Config) -> dict[str, Any]:
         """Plain values for a rule's parameters."""
         biases = {b: config.imprint(b) for b, _ in self.rows if b != CLEAN}

@@ -8,7 +8,7 @@ import numpy as np
 from wtheta.clustering.bins import Bins
 from wtheta.io import mocks, models, products, store
 from wtheta.simulate.lognormal import amplified
-from wtheta.sky.maps import Footprint
+from wtheta.sky.maps import Footprint, Selection
 from wtheta.sky.tracers import Tracers
 from wtheta.validation.recovery import Outcome
 from wtheta.validation.trials import Trial
@@ -20,17 +20,20 @@ def mock_set(snakemake: Any, footprint: Footprint) -> mocks.MockSet:
     return mocks.MockSet(footprint, densities, snakemake.input.mocks, params.flask, params.seed)
 
 
+def imprints(path: str | None, samples: Sequence[str], factor: float) -> dict[str, Selection]:
+    """A multiple of each sample's δ_OR in a file, if there is one."""
+    if not path:
+        return {}
+    found = products.read_selections(path)
+    # A synthetic survey's own selection may have other samples, or one map for all.
+    return {n: amplified(found.get(n) or next(iter(found.values())), factor) for n in samples}
+
+
 def trial(snakemake: Any, footprint: Footprint, tracers: Tracers) -> Trial:
     """The parameter `study`, with an input for each of its `biases` and its `models`."""
-    study, biases = snakemake.params.study, {}
-    for (bias, (_, factor)), path in zip(
-        study["biases"].items(), snakemake.input.biases, strict=True
-    ):
-        found = products.read_selections(path)
-        # The synthetic survey's known selection is one map for all samples.
-        biases[bias] = {
-            n: amplified(found.get(n) or found["known"], factor) for n in study["samples"]
-        }
+    study = snakemake.params.study
+    files = zip(study["biases"].items(), snakemake.input.biases, strict=True)
+    biases = {bias: imprints(path, study["samples"], factor) for (bias, (_, factor)), path in files}
     paths = zip(study["setups"], snakemake.input.models, strict=True)
     methods = {recovery: models.read_model(path, footprint, tracers) for recovery, path in paths}
     return Trial(footprint, study["pairs"], study["rows"], biases, methods)
@@ -54,10 +57,12 @@ def outcome(snakemake: Any, name: str) -> Outcome:
     """A study in the parameter `studies`, from the inputs `NAME_batches` and `NAME_tables`."""
     study = snakemake.params.studies[name]
     tables = map(models.read_calibrations, snakemake.input[f"{name}_tables"])
+    rows = [(bias, recovery) for bias, recovery in study["rows"]]
+    calibrated = [row for row in rows if row[1] in study["calibrated"]]
     return Outcome(
         Bins(*snakemake.params.bins),
         [(a, b) for a, b in study["pairs"]],
-        [(bias, recovery) for bias, recovery in study["rows"]],
+        rows,
         gathered(snakemake.input[f"{name}_batches"]),
-        dict(zip(study["calibrated"], tables, strict=False)),
+        dict(zip(calibrated, tables, strict=False)),
     )

@@ -15,3 +15,10 @@ def parent_catalogue(w):
     """
     occupied = CONFIG.setups[w.setup].areas == "occupied" and w.analysis == "bright"
     return CATALOGUE if occupied and not is_calibrated(w.analysis, w.setup) else []
+
+
+def source_tables(w):
+    """The table that each sample was cut from."""
+    if w.analysis == "bright":
+        return [CONFIG.survey.catalogue for _ in CONFIG.samples]
+    return [f"{OUT}/lrg/members/{name}.fits" for name, _, _ in CONFIG.lrg.bins.values()]

@@ -2,13 +2,16 @@ def study(w):
     return STUDIES[w.analysis][w.study]
 
 
+def selection_file(analysis, bias):
+    """The survey's δ_OR that is behind a bias."""
+    setup = CONFIG.imprint(bias)[0]
+    if setup == KNOWN:
+        return SYNTHETIC["selection"]
+    return [] if setup == CLEAN else SELECTION.format(analysis=analysis, setup=setup)
+
+
 def imprints(w):
-    """The survey's δ_OR for each bias of a study."""
-    setups = [setup for setup, _ in study(w).settings(CONFIG)["biases"].values()]
-    return [
-        SYNTHETIC["selection"] if setup == KNOWN else SELECTION.format(setup=setup, **w)
-        for setup in setups
-    ]
+    return [selection_file(w.analysis, bias) for bias in study(w).settings(CONFIG)["biases"]]
 
 
 def outcomes(analysis, names):
@@ -19,11 +22,11 @@ def outcomes(analysis, names):
         # Errors are slow to measure. Only the fits' coverage needs them for every mock.
         few = name == "errors" and not ANALYSES[analysis].fits
         parts = mock_batches(analysis, min(ERROR_MOCKS, count) if few else count)
-        setups = list(wanted.calibrated.values()) if has_calibration(analysis) else []
         files[f"{name}_batches"] = expand(TRIAL, analysis=analysis, study=name, batch=parts)
-        files[f"{name}_tables"] = expand(
-            TABLES, analysis=analysis, study=wanted.tables, setup=setups
-        )
+        files[f"{name}_tables"] = [
+            TABLES.format(analysis=analysis, study=wanted.tables, setup=setup, bias=bias)
+            for setup, bias in filter(None, wanted.calibrations(CONFIG, analysis))
+        ]
     return files
 
 

@@ -1,0 +1,32 @@
+"""How the files of the synthetic survey like DES map onto the config."""
+
+from typing import Any
+
+CONDITIONS = ("depth", "seeing", "sky", "airmass", "exposures")
+TRACERS = [*(f"{name}_{band}" for name in CONDITIONS for band in "griz"), "ebv", "stars"]
+"""The maps that it releases."""
+EDGES = {"1": (0.2, 0.4), "2": (0.4, 0.55), "3": (0.55, 0.7), "4": (0.7, 0.85), "5": (0.85, 1.0)}
+"""Of its bins in photometric redshift."""
+
+
+def synthetic_files(name: str) -> dict[str, Any]:
+    """Where a run's synthetic survey is written."""
+    folder = f"resources/{name}/synthetic"
+    return {
+        "catalogue": f"{folder}/lenses.fits",
+        "mask": f"{folder}/mask.fits",
+        "selection": f"{folder}/true_selection.fits",
+        "maps": [f"{folder}/maps/{tracer}.fits" for tracer in TRACERS],
+    }
+
+
+def synthetic_inputs(name: str) -> dict[str, Any]:
+    """The settings that read it."""
+    files = synthetic_files(name)
+    return {
+        "survey": {"catalogue": files["catalogue"], "mask": files["mask"], "redshift": "Z_MEAN"},
+        "tracers": {name: {"map": path} for name, path in zip(TRACERS, files["maps"], strict=True)},
+        "samples": {
+            name: {"cut": f"{low} <= Z_MEAN < {high}"} for name, (low, high) in EDGES.items()
+        },
+    }

@@ -1,0 +1,186 @@
+"""Fitting ln(selection) to a sample by generalised least squares, with its clustering as noise."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from wtheta.selection.bases import Basis
+from wtheta.selection.evidence import Evidence, shrinkage
+from wtheta.selection.pyramid import Pyramid
+from wtheta.selection.terms import Term
+from wtheta.sky.maps import Footprint, Selection
+from wtheta.sky.sample import Sample
+
+STEPS = 2
+"""Gauss–Newton steps after each choice of terms."""
+SPARSE = 0.2
+"""Below this selection, residuals are not scaled up further, so their shot noise stays bounded."""
+STANDS_OUT = 8
+"""The χ² above which one of the slopes that share a variance is known to matter."""
+LIMIT = 4
+"""On |ln selection|, so that weights stay finite."""
+
+
+class Used(NamedTuple):
+    basis: Basis
+    term: Term
+    variance: float
+    gain: float
+    """In 2 ln L, over the fit without it."""
+    freedom: float
+    credits: dict[str, float]
+    """The evidence that it gives for each tracer."""
+
+    @classmethod
+    def of(cls, basis: Basis, term: Term, evidence: Evidence, place: int) -> Self:
+        gain = evidence.gains(np.array([place]))[0, 0]
+        credits = dict.fromkeys(term.tracers, gain)
+        if term.kind == "slopes":
+            names = np.array(term.tracers)
+            each = {n: evidence.significance(place, np.flatnonzero(names == n)) for n in credits}
+            credits = {name: chi2 for name, chi2 in each.items() if chi2 > STANDS_OUT}
+        return cls(basis, term, evidence.variances[place], gain, evidence.freedom(place), credits)
+
+
+class Trend:
+    """One sample's fit, which grows as it is offered bases."""
+
+    def __init__(self, pyramid: Pyramid, sample: Sample, grid: Footprint, thrift: float = 1):
+        """`grid` has the pyramid's pixels, with the areas in which the sample could be seen.
+
+        `thrift` scales the prices that are asked once some tracer is known to matter.
+        """
+        self.pyramid, self.grid, self.areas, self.thrift = pyramid, grid, grid.values, thrift
+        self.counts = np.bincount(pyramid.cell, sample.counts(grid))
+        self.pool: list[Basis] = []
+        self.used: list[Used] = []
+        self.coefficients: dict[Basis, np.ndarray] = {}
+        self._update()
+
+    @property
+    def selection(self) -> Selection:
+        return Selection.normalised(self.grid, np.exp(self.log, dtype=float))
+
+    @property
+    def tracers(self) -> list[str]:
+        """Those that matter, the most significant first."""
+        gains: Counter[str] = Counter()
+        for used in self.used:
+            gains.update(used.credits)
+        return [name for name, _ in gains.most_common()]
+
+    def promise(self, basis: Basis) -> float:
+        """The largest share of its price that any term of a basis would gain from the residuals."""
+        fisher = basis.factor.T @ basis.fisher(basis, self.variances) @ basis.factor
+        ranks = [term.factor.shape[1] for term in basis.terms]
+        evidence = Evidence(fisher, basis.project(self.weights) @ basis.factor, ranks)
+        known = self.tracers
+        return max(
+            evidence.gains(np.arange(len(ranks)))[1]
+            / [t.price(known, self.thrift) for t in basis.terms]
+        )
+
+    def offer(self, bases: Sequence[Basis]) -> None:
+        """Choose again among all terms, old and new."""
+        self.pool += [basis for basis in bases if basis not in self.pool]
+        options = [(basis, term) for basis in self.pool for term in basis.terms]
+        fisher, factor = self._fisher(self.pool), block_diag(*(b.factor for b in self.pool))
+        evidence = Evidence(
+            factor.T @ fisher @ factor,
+            self._score(self.pool, fisher) @ factor,
+            [term.factor.shape[1] for _, term in options],
+        )
+        places, known = {id(term): k for k, (_, term) in enumerate(options)}, self.tracers
+        for used in self.used:
+            evidence.admit(places[id(used.term)], used.variance)
+        evidence.choose(np.array([term.price(known, self.thrift) for _, term in options]))
+        chosen = np.flatnonzero(evidence.variances).tolist()
+        self.used = [Used.of(*options[k], evidence, k) for k in chosen]
+        self._solve()
+
+    def offer_last(self, basis: Basis) -> None:
+        """Add the one large term of a basis if it pays, without choosing the others again."""
+        (term,) = basis.terms
+        bases = [*self.coefficients, basis]
+        fisher, held = self._fisher(bases), self._prior(list(self.coefficients))
+        factor = block_diag(held, term.factor)
+        ranks = [held.shape[1], term.factor.shape[1]]
+        evidence = Evidence(factor.T @ fisher @ factor, self._score(bases, fisher) @ factor, ranks)
+        evidence.admit(0, 1)
+        _, gain, variance = evidence.gains(np.array([1]))[:, 0]
+        if gain > term.price(()):
+            evidence.admit(1, variance)
+            self.used.append(Used(basis, term, variance, gain, evidence.freedom(1), {}))
+            self._solve()
+
+    def multiple_of(self, pattern: np.ndarray) -> float:
+        """The multiple of a map in which the last term would find as much as it found here."""
+        bases = list(self.coefficients)
+        prior = self._prior(bases)
+        fisher = prior.T @ self._fisher(bases) @ prior
+        details = self.pyramid.details(self.pyramid.average @ pattern)
+        weights = self.pyramid.weighted(details, self.variances)
+        score = np.concatenate([basis.project(weights) for basis in bases]) @ prior
+        posterior = np.linalg.inv(np.eye(len(fisher)) + fisher)[
+            -self.used[-1].term.factor.shape[1] :
+        ]
+        return float(np.linalg.norm(posterior @ fisher) / np.linalg.norm(posterior @ score))
+
+    def _solve(self) -> None:
+        bases = list(dict.fromkeys([*self.coefficients, *(used.basis for used in self.used)]))
+        if not bases:
+            return
+        fisher, prior = self._fisher(bases), self._prior(bases)
+        estimator = prior @ shrinkage(prior.T @ fisher @ prior) @ prior.T
+        ends = np.cumsum([len(basis.factor) for basis in bases])[:-1]
+        for _ in range(STEPS):
+            found = np.split(estimator @ self._score(bases, fisher), ends)
+            self.coefficients = {b: c for b, c in zip(bases, found, strict=True) if c.any()}
+            self._update()
+
+    def _update(self) -> None:
+        pyramid = self.pyramid
+        log = np.zeros(len(self.areas), np.float32)
+        for basis, coefficients in self.coefficients.items():
+            log += basis.values(coefficients)
+        self.log = (log - np.average(log, weights=self.areas)).clip(-LIMIT, LIMIT)
+        density = np.exp(self.log)
+        expected = np.bincount(pyramid.cell, self.areas * density)
+        expected *= self.counts.sum() / expected.sum()
+        uniform = pyramid.cells.values * self.counts.sum() / pyramid.cells.values.sum()
+        level = pyramid.average @ density / np.average(density, weights=self.areas)
+        details = pyramid.details((self.counts - expected) / (uniform * level.clip(min=SPARSE)))
+        self.variances = pyramid.variances(details)
+        self.weights = pyramid.weighted(details, self.variances)
+
+    def _fisher(self, bases: Sequence[Basis]) -> np.ndarray:
+        def row(i: int) -> Iterator[np.ndarray]:
+            for j, other in enumerate(bases):
+                yield (
+                    bases[i].fisher(other, self.variances)
+                    if j <= i
+                    else other.fisher(bases[i], self.variances).T
+                )
+
+        return np.block([list(row(i)) for i in range(len(bases))])
+
+    def _score(self, bases: Sequence[Basis], fisher: np.ndarray) -> np.ndarray:
+        """XᵀC⁻¹y, where y is the residual with the present fit put back."""
+        present = [self.coefficients.get(basis, np.zeros(len(basis.factor))) for basis in bases]
+        residual = np.concatenate([basis.project(self.weights) for basis in bases])
+        return residual + fisher @ np.concatenate(present)
+
+    def _prior(self, bases: Sequence[Basis]) -> np.ndarray:
+        """L, where L Lᵀ is the prior covariance of the coefficients of some bases."""
+        return block_diag(
+            *(
+                np.hstack(
+                    [np.empty((len(basis.factor), 0))]
+                    + [u.term.factor * np.sqrt(u.variance) for u in self.used if u.basis is basis]
+                )
+                for basis in bases
+            )
+        )
