@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: install demo test test-slurm test-resume lint docs benchmark
+.PHONY: install demo test test-slurm test-resume lint docs benchmark benchmark-correction
 
 install: .venv/installed
 
@@ -42,4 +42,9 @@ benchmark: demo
 	set -e; for name in demo replica; do for script in stages estimator som tiles; do \
 	    echo "## $$script, $$name"; .venv/bin/python benchmarks/$$script.py $$name; done; done
 	set -e; for script in redshifts fits masks scaling; do \
+	    echo "## $$script"; .venv/bin/python benchmarks/$$script.py; done
+
+# About an hour on two cores. If it is stopped, it goes on where it was.
+benchmark-correction: install
+	set -e; for script in correction exports rivals; do \
 	    echo "## $$script"; .venv/bin/python benchmarks/$$script.py; done

@@ -5,7 +5,8 @@ from common import RESULTS, THREADS, row, timed
 from minisom import MiniSom
 
 from wtheta.io import products
-from wtheta.selection.organised import OrganisedRandoms, Recipe
+from wtheta.selection.counted import CountedClusters
+from wtheta.selection.recipe import Recipe
 from wtheta.selection.som import Som, scaled, train_online
 
 SHOWN = 100_000
@@ -19,8 +20,8 @@ names = ["MU_THRESHOLD", "psf_ell", "psf_fwhm"]
 values = tracers.of_galaxies(galaxies, names)
 
 
-def ours() -> OrganisedRandoms:
-    model = OrganisedRandoms.train(Recipe(names, 100), footprint, tracers, rng, threads=THREADS)
+def ours() -> CountedClusters:
+    model = CountedClusters.train(Recipe(names, 100), footprint, tracers, rng, threads=THREADS)
     model.labels(galaxies)
     return model
 

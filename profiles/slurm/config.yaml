@@ -59,3 +59,4 @@ set-resources:
     mem_mb: attempt * 6000
     runtime: attempt * 45
   synthetic_tiles: *generated
+  synthetic_wide: *generated

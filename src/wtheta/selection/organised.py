@@ -1,6 +1,6 @@
 """The default correction: a sparse trend in the tracers, and then clusters of those that matter.
 
-docs/methods.md gives the reasons for each step.
+docs/correction.md gives the reasons for each step.
 """
 
 from collections.abc import Iterator, Sequence
