@@ -10,7 +10,7 @@ from wtheta.sky.sample import Sample
 from wtheta.sky.tracers import Gaps, Tracers
 
 MAPS_PER_FIGURE = 6
-NOTABLE_GAP = 1e-4
+NOTABLE_GAP = 0.005
 
 
 def survey_section(
@@ -43,8 +43,10 @@ def survey_section(
     caption = f"The footprint, and its {patches.count} jackknife patches in arbitrary shades."
     section.pictures.append(Picture("footprint", caption, sky_maps(grid, maps)))
     if tracers:
-        if gaps := {n: g for n, g in tracers.gaps.items() if g.markers or g.share > NOTABLE_GAP}:
-            section.findings.append(_gaps_finding(gaps))
+        if gaps := {name: g for name, g in tracers.gaps.items() if g.markers or g.share}:
+            section.tables.append(_gaps_listing(gaps))
+        if notable := [name for name, g in gaps.items() if g.markers or g.share > NOTABLE_GAP]:
+            section.findings.append(Finding(f"Gaps were filled in: {', '.join(notable)}."))
         caption = (
             "Observing conditions, white at their medians (Johnston et al. 2021, Figs. 1 and 2; "
             "Vakili et al. 2020, Fig. 8). Look for tiles that stand out, and for gradients."
@@ -58,14 +60,10 @@ def survey_section(
     return section
 
 
-def _gaps_finding(gaps: Mapping[str, Gaps]) -> Finding:
-    def described(name: str) -> str:
-        markers = " or ".join(f"{marker:g}" for marker in gaps[name].markers)
-        return f"{name} on {100 * gaps[name].share:.2g}%" + (
-            f" (marked {markers})" if markers else ""
-        )
-
-    return Finding(
-        "Where a tracer has no value it takes the nearest. Of the footprint, that is: "
-        f"{', '.join(map(described, gaps))}."
-    )
+def _gaps_listing(gaps: Mapping[str, Gaps]) -> Listing:
+    rows = [
+        [name, f"{100 * g.share:.2g}%", ", ".join(f"{marker:g}" for marker in g.markers)]
+        for name, g in gaps.items()
+    ]
+    caption = "Gaps in the tracers, where each takes its nearest value."
+    return Listing(caption, ["Tracer", "Share of the footprint", "Taken for no value"], rows)
