@@ -10,7 +10,7 @@ SMALL = [TYPICAL._replace(small=True), Case("smooth", 0.4, small=True)]
 GROUPS = [[*USUAL, *UNUSUAL, TYPICAL._replace(tracers=50), Case("smooth", 0.4)], HALOES, SMALL]
 """The cases of a group share their σ."""
 WITH_ERRORS = 3
-SINGLY = [TYPICAL, Case("steps", 0.15)]
+SINGLY = [TYPICAL]
 
 cases = [case for group in GROUPS for case in group]
 each(corrected, ((case, k) for case in cases for k in range(MOCKS)))

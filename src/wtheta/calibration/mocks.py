@@ -35,6 +35,9 @@ ROUND = 8
 LEAST_MOCKS, NOISE = 24, 0.04
 """A faithful method's mocks are added in rounds, until its calibration is known to `NOISE` σ."""
 
+FAITHFUL_ANGLE = 6
+"""In arcmin. Its small error hardly changes below this, so its mocks need no finer grid."""
+
 AMPLITUDE_RANGE, FAITHFUL_RANGE = 2.4, 1.5
 NODE_SCATTER = 0.35
 CORRELATION_RANGE = 0.3
@@ -102,7 +105,10 @@ class Calibrator:
     ):
         self.method, self.footprint = method, footprint
         # The error of a correction is smooth within a pixel of its selection.
-        self.sketcher = Sketcher(footprint, bins, max(bins.min, 0.85 * pixel_size(method.nside)))
+        smallest = max(bins.min, 0.85 * pixel_size(method.nside))
+        if is_faithful(method):
+            smallest = max(smallest, min(FAITHFUL_ANGLE, bins.max / 15))
+        self.sketcher = Sketcher(footprint, bins, smallest)
         self.seed, self.purpose, self.threads = seed, ("calibration", *purpose), threads
         self.fields = Fields(footprint.resampled(max(method.nside, min(1024, 2 * method.nside))))
         self.matcher = Matcher(footprint, bins)
