@@ -9,6 +9,7 @@ dependencies:
   - corner=2.3.0
   - ducc0=0.41.0
   - emcee=3.1.6
+  - h5py=3.16.0
   - healpy=1.19.0
   - healsparse=1.12.2
   - jinja2=3.1.6

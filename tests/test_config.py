@@ -34,6 +34,26 @@ def test_shipped_configs_have_the_papers_samples_and_setups(name):
     assert {"T1mock", "100B", "800C", "800Ares2"} < set(config.setups)
 
 
+def test_a_null_synthetic_survey_is_off_if_there_is_a_real_one():
+    assert (load(OWN | {"synthetic": None}).synthetic, load(OWN).tracers) == (None, {})
+    assert load({"name": "bare", "synthetic": None}).synthetic
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("samples: {02_04: z < 1}", "read a name as 132.*Quote it"),
+        ("samples: {0.10: z < 1}", "read a name as 0.1,"),
+        ("tracers: {PIXEL: a.fits}", "`PIXEL` is a column"),
+        ("setups: {som: {penalty: 3}}", "`penalty` is for `method: ridge`"),
+        ("setups: {ridge: {clusters: 3}}", "`clusters` is for `method: som`"),
+    ],
+)
+def test_settings_that_would_be_misread_or_ignored_are_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        load(OWN | yaml.safe_load(text))
+
+
 def test_a_catalogue_and_a_mask_are_enough():
     config = load(OWN)
     assert (config.pairs_of("bright"), config.corrections_of("bright")) == (

@@ -134,8 +134,18 @@ def test_a_later_call_completes_the_file(remote, target, ranges):
     assert remote.starts == [0, CUT - 1 if ranges else 0]
 
 
+def test_a_host_that_names_no_version_is_resumed_from_too(remote, target):
+    remote.etag = False
+    interrupt(remote, target)
+    fetch(remote.url, target, attempts=1)
+    assert_whole(target)
+    assert remote.starts == [0, CUT - 2**16, 0]
+
+
 @pytest.mark.parametrize("etag", [True, False])
-@pytest.mark.parametrize("body", [BODY[::-1], BODY[:50], 2 * BODY[::-1]], ids=len)
+@pytest.mark.parametrize(
+    "body", [BODY[::-1], BODY[:50], 2 * BODY[::-1], b"new" + BODY[3:]], ids=len
+)
 def test_a_changed_file_is_not_spliced(remote, target, etag, body):
     remote.etag = etag
     interrupt(remote, target)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import skies
 from astropy.io import fits
+from astropy.table import Table
 
 from wtheta.errors import InputError
 from wtheta.io import products
@@ -45,6 +46,30 @@ def test_every_layout_gives_the_same_footprint(write, tmp_path):
     footprint = read_footprint(tmp_path / "m.fits")
     np.testing.assert_array_equal(footprint.pixels, FOOTPRINT.pixels)
     assert footprint.area == pytest.approx(FOOTPRINT.area)
+
+
+def write_columns(path, **columns):
+    hdu = fits.table_to_hdu(Table({"HPXPIXEL": FOOTPRINT.pixels, **columns}))
+    hdu.header.update(HPXNSIDE=64, HPXNEST=True, EXTNAME="MAP")
+    notes = fits.table_to_hdu(Table({"note": [1]}))
+    fits.HDUList([fits.PrimaryHDU(), notes, hdu]).writeto(path)
+    return path
+
+
+def test_a_masks_fraction_is_found_by_its_name_and_may_scatter_above_one(tmp_path, rng, caplog):
+    fraction = rng.normal(1, 0.01, len(FOOTPRINT.pixels))
+    path = write_columns(tmp_path / "m.fits", ZMAX=fraction / 2, FRACGOOD=fraction)
+    for hdu in ("map", 2):
+        np.testing.assert_array_equal(read_footprint(path, hdu=hdu).values, fraction.clip(max=1))
+    np.testing.assert_array_equal(read_map(path, hdu=2).values, fraction / 2)
+    assert "The first, `ZMAX`, is read" in caplog.text
+
+
+def test_a_mask_with_no_clear_fraction_asks_for_its_column(tmp_path):
+    path = write_columns(tmp_path / "m.fits", A=FOOTPRINT.values / 2, B=FOOTPRINT.values)
+    with pytest.raises(InputError, match=r"A, B\. Name the observed fraction with `column`"):
+        read_footprint(path, hdu=2)
+    assert read_footprint(path, hdu=2, column="b").area == pytest.approx(FOOTPRINT.area)
 
 
 def test_healpy_reads_our_maps(tmp_path):

@@ -8,7 +8,7 @@ from wtheta.errors import InputError
 from wtheta.sky import tracers
 from wtheta.sky.coverage import check_filled, footprint_of, on_footprint
 from wtheta.sky.cuts import passes
-from wtheta.sky.maps import SkyMap
+from wtheta.sky.maps import Footprint, Selection, SkyMap
 from wtheta.sky.patches import fields_of, make_patches
 from wtheta.sky.pixels import find
 from wtheta.sky.sample import Sample
@@ -58,7 +58,7 @@ COLUMNS = {
     ("cut", "expected"),
     [
         ("0.1 < z <= 0.3", [0, 1, 1, 0]),
-        ("MASK & 28668 == 0 and not z > 0.2", [1, 0, 0, 1]),
+        ("MASK & 28668 == 0 and not z > 0.2", [1, 0, 0, 0]),
         ("f == 'a' or abs(z - 0.3) < 1e-3", [1, 1, 1, 0]),
     ],
 )
@@ -113,3 +113,21 @@ def test_randoms_give_about_the_right_area(rng):
     assert footprint_of(skies.galaxies(footprint, 200_000, rng)).area == pytest.approx(
         footprint.area, rel=0.25
     )
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: Sample.from_angles([1, np.nan], [1, 2]), "positions are NaN"),
+        (lambda: Sample.from_angles([1, 2], [1, 91]), "beyond"),
+        (lambda: Sample.from_angles([1, 2], [1, 2], [1, -1]), "weights are negative"),
+        (lambda: Sample.from_angles([1, 2], [1, 2], columns={"z": [1]}), "one length"),
+        (lambda: Footprint(64, np.array([5, 3]), np.ones(2)), "sorted"),
+        (lambda: Footprint(1, np.array([3, 12]), np.ones(2)), "pixel numbers"),
+        (lambda: Footprint(60, np.array([3, 5]), np.ones(2)), "power of two"),
+        (lambda: Selection(64, np.array([3, 5]), np.array([1, np.nan])), "NaN values"),
+    ],
+)
+def test_values_check_what_they_are_made_from(make, message):
+    with pytest.raises(InputError, match=message):
+        make()

@@ -1,7 +1,9 @@
 import gzip
 
+import h5py
 import numpy as np
 import pytest
+from astropy.io import fits
 from astropy.table import Table
 
 from wtheta.errors import InputError
@@ -54,13 +56,51 @@ def test_every_format(suffix, compressed, tmp_path):
     assert_is_clean(path)
 
 
-def test_radians_are_converted_when_the_file_says_so(tmp_path):
-    table = Table.read(CLEAN, format="ascii.csv")
-    for name in ("RA", "Dec"):
-        table[name] = np.radians(table[name])
-        table[name].unit = "rad"
-    table.write(tmp_path / "t.fits")
-    assert_is_clean(tmp_path / "t.fits")
+@pytest.mark.parametrize("suffix", ["fits", "parquet", "ecsv", "hdf5", "csv"])
+@pytest.mark.parametrize(
+    "units", [("rad", "rad"), ("hourangle", "deg"), ("h", None), ("arcmin",) * 2]
+)
+def test_every_unit_that_a_file_states_is_honoured(suffix, units, tmp_path):
+    table, path = Table.read(CLEAN, format="ascii.csv"), tmp_path / f"t.{suffix}"
+    sizes = {"rad": 180 / np.pi, "hourangle": 15, "h": 15, "arcmin": 1 / 60}
+    for name, unit in zip(("RA", "Dec"), units, strict=True):
+        table[name] = table[name] / sizes.get(unit, 1)
+        table[name].unit = "h" if (unit, suffix) == ("hourangle", "fits") else unit
+    table.write(path, **{"path": "data", "serialize_meta": True} if suffix == "hdf5" else {})
+    if suffix == "csv":
+        path.write_text(path.read_text().replace("w\n", f"w\n{units[0]},{units[1] or ''},\n"))
+    assert_is_clean(path)
+
+
+def test_a_unit_that_is_no_angle_is_refused(tmp_path):
+    Table.read(CLEAN, format="ascii.csv", units={"RA": "pix"}).write(tmp_path / "t.fits")
+    with pytest.raises(InputError, match=r"`RA` .* `pix`.*Set `unit`"):
+        read_sample(tmp_path / "t.fits")
+
+
+def test_a_folder_of_parquet_and_a_group_of_hdf5_columns(tmp_path):
+    frame = Table.read(CLEAN, format="ascii.csv").to_pandas()
+    frame.assign(part=[0, 1, 1]).to_parquet(tmp_path / "folder", partition_cols=["part"])
+    assert_is_clean(tmp_path / "folder")
+    assert len(read_sample(tmp_path / "folder", cuts=["part == 1"])) == 2
+    with h5py.File(tmp_path / "t.h5", "w") as file:
+        for name in frame:
+            file[f"catalog/gold/{name}"] = frame[name]
+    assert_is_clean(tmp_path / "t.h5")
+
+
+def test_of_several_tables_the_one_with_positions_is_read_or_else_one_is_asked_for(tmp_path):
+    def write(name, *tables):
+        hdus = [fits.BinTableHDU(table, name=f"T{k}") for k, table in enumerate(tables)]
+        fits.HDUList([fits.PrimaryHDU(), *hdus]).writeto(tmp_path / name)
+        return tmp_path / name
+
+    clean = Table.read(CLEAN, format="ascii.csv")
+    assert_is_clean(write("a.fits", Table({"note": [1]}), clean))
+    path = write("b.fits", clean, clean[:1])
+    with pytest.raises(InputError, match=r"several tables: T0, T1\. Name one with `hdu`"):
+        read_sample(path)
+    assert [len(read_sample(path, hdu=hdu)) for hdu in ("t0", "T1", 1, "2")] == [3, 1, 3, 1]
 
 
 @pytest.mark.parametrize(

@@ -139,4 +139,6 @@ def test_gaps_limits_and_ids_through_the_workflow(tmp_path, rng, sky):
     np.testing.assert_allclose(weights["TOTAL_WEIGHT"], source["w"] * weights["PHOTOMETRIC_WEIGHT"])
     result = Table.read(run.results / "bright/wtheta.ecsv")
     assert np.abs(result["w"]).max() < 0.2 * result["w_uniform"][0]
-    assert "Gaps were filled in: depth." in (run.results / "figures/survey/section.json").read_text()
+    assert (
+        "Gaps were filled in: depth." in (run.results / "figures/survey/section.json").read_text()
+    )

@@ -45,6 +45,12 @@ def test_the_tables_that_users_rely_on(run):
     np.testing.assert_allclose(np.sqrt(np.diag(arrays["covariance"])), table["w_err"])
     assert (table["w"] != table["w_uncalibrated"]).all()
     assert (table.meta["synthetic"], table.meta["seed"], meta["singular"]) == (True, 1, False)
+    origin = table.meta["settings"]["origin"]
+    assert origin["survey"]["catalogue"].endswith("brightsample.fits")
+    assert (origin["samples"]["far"]["cut"], origin["calibration"]["mocks"]) == (
+        "zphot_ANNz2 > 0.2",
+        20,
+    )
     assert store.read_arrays(run.results / "bright/mock_covariance.fits")[1]["singular"]
 
 
@@ -247,6 +253,22 @@ def test_bad_input_gets_one_message_and_no_traceback(changes, message, tmp_path,
     assert message in output
     assert output.count("wtheta: error") == 1
     assert "Traceback" not in output
+
+
+def test_an_input_that_an_older_file_replaces_is_read_again(tmp_path, rng):
+    def write(count):
+        Table({"ra": rng.uniform(10, 12, count), "dec": rng.uniform(10, 12, count)}).write(
+            tmp_path / "c.csv", overwrite=True
+        )
+
+    write(500)
+    shutil.copy(tmp_path / "c.csv", tmp_path / "r.csv")
+    run = Run(tmp_path, {"name": "own", "survey": {"catalogue": "c.csv", "randoms": "r.csv"}})
+    target = "results/own/bright/catalogue.fits"
+    run.snakemake(target)
+    write(400)
+    os.utime(tmp_path / "c.csv", (1e9, 1e9))
+    assert run.planned(target) == {"catalogue"}
 
 
 def test_2dflens_is_measured_and_fitted(real_data, tmp_path):

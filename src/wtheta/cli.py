@@ -13,6 +13,8 @@ from pathlib import Path
 import wtheta
 from wtheta.errors import InputError
 
+RANDOMS_OWN = ("cut", "weight", "hdu", "ra", "dec")
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
@@ -40,7 +42,7 @@ def _parser() -> argparse.ArgumentParser:
     measure = commands.add_parser("measure", help=about, description=about)
     measure.set_defaults(run=_measure)
     add = measure.add_argument
-    add("galaxies", type=Path, help="a FITS, Parquet, CSV or text table")
+    add("galaxies", type=Path, help="a FITS, Parquet, HDF5, CSV or text table")
     sky = measure.add_mutually_exclusive_group(required=True)
     sky.add_argument(
         "--mask",
@@ -58,11 +60,20 @@ def _parser() -> argparse.ArgumentParser:
         help="N log bins, in arcmin (default: 3 300 30)",
     )
     add("--patches", type=int, default=31, metavar="N", help="jackknife patches (default: 31)")
-    add("--weight", metavar="COLUMN", help="weights; also the randoms', if they have the column")
+    add("--weight", help="a column or an expression; also the randoms', as far as they have it")
     add("--cut", action="append", default=[], help="keep rows that pass, such as '0.2 < z < 0.5'")
+    add("--hdu", help="which of the file's tables: a FITS extension, or a path in HDF5")
     add("--ra", metavar="COLUMN", help="if RA has an unusual name")
     add("--dec", metavar="COLUMN", help="if Dec has an unusual name")
-    add("--unit", choices=["deg", "rad"], help="of RA and Dec (default: the file's, else deg)")
+    add(
+        "--unit",
+        choices=["deg", "rad", "hour"],
+        help="of RA and Dec (default: the file's, else deg)",
+    )
+    for name in RANDOMS_OWN:
+        add(f"--randoms-{name}", metavar=name.upper(), help=f"the randoms' own --{name}")
+    add("--mask-hdu", metavar="HDU", help="the mask's FITS extension")
+    add("--mask-column", metavar="COLUMN", help="the mask's column, if it has several")
     add("--ordering", choices=["ring", "nested"], help="of the mask, if its header does not say")
     add("--frame", choices=["equatorial", "galactic", "ecliptic"], help="of the mask")
     add(
@@ -124,11 +135,19 @@ def _measure(args: argparse.Namespace) -> None:
         "weight": args.weight,
         "cuts": args.cut,
     }
-    galaxies, randoms = catalogues.read_sample(args.galaxies, **how), None
+    galaxies, randoms = catalogues.read_sample(args.galaxies, hdu=args.hdu, **how), None
     if args.mask:
-        footprint = maps.read_footprint(args.mask, ordering=args.ordering, frame=args.frame)
+        footprint = maps.read_footprint(
+            args.mask,
+            ordering=args.ordering,
+            frame=args.frame,
+            hdu=args.mask_hdu,
+            column=args.mask_column,
+        )
     else:
-        randoms = {"": catalogues.read_sample(args.randoms, **how, randoms=True)}
+        own = {name: getattr(args, f"randoms_{name}") for name in RANDOMS_OWN}
+        points = catalogues.read_sample(args.randoms, hdu=own["hdu"], **how, randoms=True, own=own)
+        randoms = {"": points}
         footprint = coverage.footprint_of(randoms[""])
     galaxies = coverage.on_footprint(galaxies, footprint, str(args.galaxies), exact=not randoms)
     coverage.check_filled(galaxies, footprint, str(args.galaxies))

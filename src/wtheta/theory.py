@@ -4,6 +4,7 @@ import atexit
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -65,8 +66,11 @@ def matter_spectra(cosmology: Cosmology, redshifts: Sequence[Redshifts]) -> np.n
         z = np.linspace(nz.z[0], nz.z[-1], 2000)
         dndz, bias = (z, np.interp(z, nz.z, nz.n)), (z, np.ones_like(z))
         tracers.append(pyccl.NumberCountsTracer(model, dndz=dndz, bias=bias, has_rsd=False))
-    spectra = np.empty((len(tracers), len(tracers), len(ELL)))
-    for i, j in zip(*np.triu_indices(len(tracers)), strict=True):
+    spectra = np.zeros((len(tracers), len(tracers), len(ELL)))
+    for i, j in combinations_with_replacement(range(len(tracers)), 2):
+        lows, highs = zip(redshifts[i].support, redshifts[j].support, strict=True)
+        if max(lows) > min(highs):
+            continue  # Limber's integral is zero, and CCL's fails.
         spectra[i, j] = spectra[j, i] = pyccl.angular_cl(
             model, tracers[i], tracers[j], ELL, limber_integration_method="spline"
         )

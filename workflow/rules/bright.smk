@@ -1,4 +1,5 @@
 BRIGHT_SAMPLE = SAMPLE.replace("{analysis}", "bright")
+NZ_TABLES = [sample.nz.table for sample in CONFIG.samples.values() if sample.nz]
 
 
 rule catalogue:
@@ -17,7 +18,7 @@ rule catalogue:
         columns=sources.own_columns(config),
         cut=None,
         mask=bool(CONFIG.survey.mask),
-        randoms=False,
+        stamps=sources.stamps([CONFIG.survey.catalogue], MADE),
         code=code("sample"),
     script:
         "../scripts/sample.py"
@@ -36,7 +37,7 @@ if CONFIG.survey.randoms:
 
     use rule catalogue as catalogue_randoms with:
         input:
-            table=CONFIG.survey.randoms,
+            table=SKY_FILE,
             veto=VETO,
         output:
             own_randoms(CATALOGUE),
@@ -44,11 +45,12 @@ if CONFIG.survey.randoms:
             f"{LOGS}/catalogue_randoms.log",
         params:
             columns={},
-            randoms=True,
+            reading=RANDOMS,
+            stamps=sources.stamps([SKY_FILE], MADE),
 
     use rule catalogue as sample_randoms with:
         input:
-            table=CONFIG.survey.randoms,
+            table=SKY_FILE,
             veto=VETO,
         output:
             own_randoms(BRIGHT_SAMPLE),
@@ -57,13 +59,14 @@ if CONFIG.survey.randoms:
         params:
             columns={},
             cut=lambda w: CONFIG.samples[w.sample].cut,
-            randoms=True,
+            reading=RANDOMS,
+            stamps=sources.stamps([SKY_FILE], MADE),
 
 
 rule redshifts:
     input:
         samples=each_sample(SAMPLE, "bright"),
-        tables=[sample.nz for sample in CONFIG.samples.values() if sample.nz],
+        tables=NZ_TABLES,
     output:
         each_sample(NZ, "bright"),
     log:
@@ -71,7 +74,8 @@ rule redshifts:
     conda:
         ENV
     params:
-        samples={name: sample.nz for name, sample in CONFIG.samples.items()},
+        samples={name: sample["nz"] for name, sample in config["samples"].items()},
+        stamps=sources.stamps(NZ_TABLES, MADE),
         code=code("redshifts"),
     script:
         "../scripts/redshifts.py"

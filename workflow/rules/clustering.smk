@@ -103,6 +103,7 @@ rule answer:
     conda:
         ENV
     params:
+        origin=lambda w: origin(w.analysis),
         code=code("answer"),
     script:
         "../scripts/answer.py"
@@ -152,6 +153,10 @@ if CONFIG.reference:
             pairs=[(MAIN, MAIN), *(CONFIG.cross or [])],
             main=MAIN,
             bins=bins("bright"),
+            stamps=sources.stamps(
+                [CONFIG.survey.catalogue, CONFIG.reference.catalogue, CONFIG.reference.randoms],
+                MADE,
+            ),
             code=code("reference"),
         script:
             "../scripts/reference.py"

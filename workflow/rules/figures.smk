@@ -52,6 +52,7 @@ rule clones_figures:
     params:
         redshift=CONFIG.survey.redshift,
         split=CONFIG.survey.split,
+        hdu=CONFIG.survey.hdu,
         code=code("clones_figures"),
     script:
         "../scripts/clones_figures.py"

@@ -13,10 +13,8 @@ if TILE_MASKS:
         sys.exit(f"wtheta: error: {error}")
 
 SOURCE_OF = {link: path for path, link in LINKS.items()}
-ABSENT = fetching.absent(
-    [*fetching.input_paths(config), *CATALOGUES, *MASKS],
-    [f"{OUT}/downloads", *(flatten(SYNTHETIC.values()) if LIKE else [])],
-)
+MADE = [f"{OUT}/downloads", *(flatten(SYNTHETIC.values()) if LIKE else [])]
+ABSENT = fetching.absent([*fetching.input_paths(config), *CATALOGUES, *MASKS], MADE)
 
 
 # A link to a download that has since been deleted would stop a profile from sizing its inputs.

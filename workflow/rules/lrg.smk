@@ -5,15 +5,16 @@ if CONFIG.lrg:
     PHOTOMETRY = expand(rules.read_tiles.output.photometry, part=TILE_PARTS)
     MEMBERS = expand(f"{RED}/members/{{name}}.fits", name=LRG["samples"])
     CALIBRATORS = expand(f"{RED}/spectra/{{name}}.fits", name=LRG["samples"])
+    SPECTRA_FILES = sources.files(
+        [s[k] for s in LRG["spectra"].values() for k in ("table", "photometry") if s[k]],
+        GENERATED,
+    )
 
     rule match_spectra:
         input:
             photometry=PHOTOMETRY,
             patches=PATCHES.format(analysis="lrg"),
-            tables=sources.files(
-                [s[k] for s in LRG["spectra"].values() for k in ("table", "photometry") if s[k]],
-                GENERATED,
-            ),
+            tables=SPECTRA_FILES,
         output:
             spectra=f"{RED}/spectra.fits",
             table=f"{RED}/tables/spectra.ecsv",
@@ -25,6 +26,7 @@ if CONFIG.lrg:
             surveys=LRG["spectra"],
             held_out=LRG["held_out"],
             seed=CONFIG.seed,
+            stamps=sources.stamps(SPECTRA_FILES, MADE),
             code=code("match_spectra"),
         script:
             "../scripts/match_spectra.py"

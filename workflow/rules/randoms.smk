@@ -45,7 +45,7 @@ rule selection:
         ENV
     params:
         samples=lambda w: CONFIG.samples_of(w.analysis),
-        id=lambda w: CONFIG.survey.id if w.analysis == "bright" else None,
+        id=lambda w: [CONFIG.survey.id, CONFIG.survey.hdu] if w.analysis == "bright" else [],
         code=code("selection"),
     script:
         "../scripts/selection.py"
@@ -69,6 +69,7 @@ rule clones:
     params:
         samples=CONFIG.samples_of("bright"),
         factor=CONFIG.clones,
+        hdu=CONFIG.survey.hdu,
         positions=[CONFIG.survey.ra, CONFIG.survey.dec],
         seed=CONFIG.seed,
         code=code("clones"),

@@ -1,4 +1,5 @@
 READING = sources.reading_options(config["survey"])
+RANDOMS = CONFIG.survey.randoms and sources.randoms_options(config["survey"])
 SOURCES = sources.tracer_sources(config)
 TILE_PARTS = sources.in_parts(CATALOGUES, CONFIG.tiles.batch) if CONFIG.tiles else {}
 if set(CATALOGUES) & set(GENERATED):
@@ -11,6 +12,7 @@ LIMITS = {name: s["keep"] for name, s in SOURCES.items() if s["keep"]}
 VETO = f"{OUT}/sky/veto.fits" if LIMITS else []
 # The sky before the limits on tracers are applied.
 OBSERVED = {name: f"{OUT}/sky/observed/{name}.fits" for name in SKY} if LIMITS else SKY
+SKY_FILE = CONFIG.survey.randoms.table if RANDOMS else CONFIG.survey.mask.path
 
 
 rule tile_masks:
@@ -23,6 +25,7 @@ rule tile_masks:
     conda:
         ENV
     params:
+        stamps=lambda w: sources.stamps(MASK_PARTS[w.part], MADE),
         code=code("tile_masks"),
     script:
         "../scripts/tile_masks.py"
@@ -30,7 +33,7 @@ rule tile_masks:
 
 rule footprint:
     input:
-        source=[] if TILE_MASKS else CONFIG.survey.randoms or CONFIG.survey.mask.path,
+        source=[] if TILE_MASKS else SKY_FILE,
         parts=expand(rules.tile_masks.output, part=MASK_PARTS),
     output:
         OBSERVED["footprint"],
@@ -40,7 +43,8 @@ rule footprint:
         ENV
     params:
         mask=config["survey"]["mask"],
-        reading=READING if CONFIG.survey.randoms else None,
+        reading=RANDOMS,
+        stamps=sources.stamps([] if TILE_MASKS else [SKY_FILE], MADE),
         code=code("footprint"),
     script:
         "../scripts/footprint.py"
@@ -80,6 +84,9 @@ rule read_tiles:
         columns=TILE_COLUMNS,
         nside=CONFIG.tracer_nside,
         red=CONFIG.lrg and {key: config["lrg"][key] for key in ("samples", "keep")},
+        stamps=lambda w: sources.stamps(
+            [*TILE_PARTS[w.part], CONFIG.lrg and CONFIG.lrg.pivot], MADE
+        ),
         code=code("read_tiles"),
     script:
         "../scripts/read_tiles.py"
@@ -99,6 +106,7 @@ rule tracers:
     params:
         sources=SOURCES,
         nside=CONFIG.tracer_nside,
+        stamps=sources.stamps(sources.tracer_files(SOURCES, GENERATED), MADE),
         code=code("tracers"),
     script:
         "../scripts/tracers.py"

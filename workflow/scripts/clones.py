@@ -11,7 +11,9 @@ with job(snakemake) as provenance:
     model = models.read_model(snakemake.input.model, *inputs.sky(snakemake))
     galaxies = products.read_sample(snakemake.input.catalogue)
     rows = galaxies.columns["input_row"]
-    properties = catalogues.read_properties(snakemake.input.table, rows, skip=params.positions)
+    properties = catalogues.read_properties(
+        snakemake.input.table, rows, params.positions, params.hdu
+    )
     rng = stream(params.seed, "clones", snakemake.wildcards.setup)
     selections = products.read_selections(snakemake.input.selection)
     samples = [(sample, selections[name]) for name, sample in inputs.samples(snakemake).items()]

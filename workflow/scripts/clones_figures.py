@@ -3,8 +3,8 @@
 import numpy as np
 
 from wtheta.io import products
-from wtheta.io.catalogues import measured
 from wtheta.io.report import write_section
+from wtheta.io.rows import measured
 from wtheta.io.tables import open_table, take
 from wtheta.report.clones import Strip, clones_section
 from wtheta.workflow.job import job
@@ -12,7 +12,7 @@ from wtheta.workflow.job import job
 with job(snakemake):
     files, params = snakemake.input, snakemake.params
     strip = Strip.of(products.read_footprint(files.footprint))
-    source = open_table(files.table)
+    source = open_table(files.table, params.hdu)
     z = measured(source, params.redshift)
     split = measured(source, params.split) > 0 if params.split else np.ones(len(z), bool)
     shown = []

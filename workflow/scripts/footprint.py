@@ -13,8 +13,6 @@ with job(snakemake) as provenance:
     elif snakemake.params.mask:
         footprint = maps.read_footprint(**snakemake.params.mask)
     else:
-        randoms = catalogues.read_sample(
-            snakemake.input.source, **snakemake.params.reading, randoms=True
-        )
+        randoms = catalogues.read_sample(snakemake.input.source, **snakemake.params.reading)
         footprint = footprint_of(randoms)
     products.write_map(snakemake.output[0], footprint, products.FRACTION, provenance)

@@ -10,7 +10,7 @@ with job(snakemake) as provenance:
         inputs.samples(snakemake).items(), snakemake.output, strict=True
     ):
         if table := snakemake.params.samples[name]:
-            nz, source = products.read_redshifts(table), "table"
+            nz, source = products.read_redshifts(**table), "table"
         elif "REDSHIFT" in sample.columns:
             nz, source = Redshifts.from_values(sample.columns["REDSHIFT"], sample.weights), "column"
         else:

@@ -7,7 +7,7 @@ from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     files, params, own = snakemake.input, snakemake.params, snakemake.params.reference
-    how, bins = {key: own[key] for key in ("ra", "dec", "unit")}, Bins(*params.bins)
+    how, bins = {key: own[key] for key in ("hdu", "ra", "dec", "unit")}, Bins(*params.bins)
     cuts = {name: [cut] if cut else [] for name, cut in params.samples.items()}
     galaxies = {
         name: catalogues.read_sample(files.catalogue, **how, cuts=c) for name, c in cuts.items()

@@ -8,11 +8,11 @@ from wtheta.workflow.job import job
 with job(snakemake) as provenance:
     params, path = snakemake.params, snakemake.input.table
     cuts = params.reading["cuts"] + ([params.cut] if params.cut else [])
-    options = params.reading | {"cuts": cuts, "columns": params.columns, "randoms": params.randoms}
-    table = tables.open_table(path)
+    options = params.reading | {"cuts": cuts, "columns": params.columns}
+    table = tables.open_table(path, options.pop("hdu"))
     sample = catalogues.sample_from(table, **options)
     rows = {"all": len(table), "passed": len(sample)}
-    if not params.randoms:
+    if not options.get("randoms"):
         footprint = products.read_footprint(snakemake.input.footprint)
         sample = coverage.on_footprint(sample, footprint, path, exact=params.mask)
         coverage.check_filled(sample, footprint, f"{path} that pass {cuts}" if cuts else path)

@@ -18,7 +18,7 @@ with job(snakemake) as provenance:
         randoms=inputs.samples(snakemake, "randoms"),
     )
     columns = {
-        path: catalogues.read_identifiers(path, snakemake.params.id) for path in set(files.tables)
+        path: catalogues.read_identifiers(path, *snakemake.params.id) for path in set(files.tables)
     }
     identifiers = {name: columns[path] for name, path in zip(samples, files.tables, strict=True)}
     products.write_selections(output.selection, selections, provenance)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
 
 class Section(BaseModel):
@@ -37,7 +37,14 @@ def _run_name(name: str) -> str:
     return name
 
 
-Name = Annotated[str, AfterValidator(_plain)]
+def _quoted(name: Any) -> Any:
+    """YAML reads 02_04 as 132 and 0.10 as 0.1, and what was typed is lost by now."""
+    if isinstance(name, bool | float) or (isinstance(name, int) and not 0 <= name < 10):
+        raise ValueError(f"YAML read a name as {name}, which may not be what you typed. Quote it.")
+    return name
+
+
+Name = Annotated[str, BeforeValidator(_quoted), AfterValidator(_plain)]
 RunName = Annotated[str, AfterValidator(_run_name)]
 
 

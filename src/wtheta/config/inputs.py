@@ -19,34 +19,50 @@ class MapFile(Section):
     """`ring` or `nested`, if the header does not say."""
     frame: Literal["equatorial", "galactic", "ecliptic"] | None = None
     """`equatorial`, `galactic` or `ecliptic`. By default the header's, or else equatorial."""
+    hdu: str | None = None
+    """The FITS extension, by name or number. By default the first with data."""
     column: str | None = None
-    """The map to read from a file with several. By default the first."""
+    """The map to read from a file with several. By default a mask's only fraction, or a tracer's
+    first column."""
     missing: Numbers = []
     """A value, or a list of them, that marks pixels without data. NaN, UNSEEN and the header's
     BAD_DATA and TNULL always do."""
 
 
 class Positions(Section):
+    hdu: str | None = None
+    """Which of a file's tables: a FITS extension, by name or number, or a path in HDF5."""
     ra: str | None = None
     """The column of right ascension, if it has an unusual name."""
     dec: str | None = None
     """The column of declination, likewise."""
-    unit: Literal["deg", "rad"] | None = None
-    """`deg` or `rad`. By default the file's unit, or else degrees."""
+    unit: Literal["deg", "rad", "hour"] | None = None
+    """`deg`, `rad`, or `hour` for RA alone. By default the file's unit, or else degrees."""
+
+
+class Randoms(Positions):
+    shorthand = "table"
+
+    table: str
+    """The file. A plain string stands for this."""
+    cut: str | None = None
+    """A condition of their own, besides those of the galaxies' that they have the columns for."""
+    weight: str | None = None
+    """Their weight. By default those factors of the galaxies' that they have the columns for."""
 
 
 class Survey(Positions):
     catalogue: str
-    """The galaxies: FITS, Parquet, ECSV, CSV or text."""
+    """The galaxies: FITS, Parquet (or a folder of it), HDF5, ECSV, CSV or text."""
     mask: MapFile | None = None
     """The observed fraction of each pixel, or the word `tiles` for the mask images beside the
     tiles' catalogues. Give this or `randoms`."""
-    randoms: str | None = None
-    """A table of random points. The galaxies' weight and cuts apply if it has their columns."""
+    randoms: Randoms | None = None
+    """A table of random points."""
     id: str | None = None
     """The column that names each galaxy, for the table of weights, if it has an unusual name."""
     weight: str | None = None
-    """The column of galaxy weights."""
+    """The galaxies' weights: a column, or an expression of columns."""
     redshift: str | None = None
     """The column whose histogram is a sample's n(z)."""
     cut: str | None = None
@@ -92,13 +108,26 @@ class Tracer(Positions):
         return self
 
 
+class RedshiftTable(Section):
+    shorthand = "table"
+
+    table: str
+    """With columns `z` and `nz`, or as DES and KiDS give them. A plain string stands for this."""
+    hdu: str | None = None
+    """Which of the file's tables, if several hold an n(z)."""
+    column: str | None = None
+    """Which distribution, such as `BIN2`, if there are several."""
+    z_at: Literal["centre", "left"] = "centre"
+    """Whether a column `z` holds the `centre` or the `left` edge of each bin."""
+
+
 class SampleCut(Section):
     shorthand = "cut"
 
     cut: str | None = None
     """A condition on any columns, such as `0.2 < z <= 0.5`. A plain string stands for this."""
-    nz: str | None = None
-    """A table with columns `z` and `nz`, in place of the histogram of `survey.redshift`."""
+    nz: RedshiftTable | None = None
+    """Its n(z), in place of the histogram of `survey.redshift`."""
 
 
 class Download(Section):

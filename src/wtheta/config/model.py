@@ -96,7 +96,10 @@ class Config(Analysis, _Inputs):
         if info.context == "resolved":
             return given
         settings = dict(given)
-        if "synthetic" in settings:
+        # A bare `synthetic:` is null too, and asks for the survey if no other is given.
+        if settings.get("synthetic") is not None or (
+            "synthetic" in settings and not _has_catalogue(settings)
+        ):
             settings["synthetic"] = settings["synthetic"] or {}
             like_des = (
                 isinstance(settings["synthetic"], dict)
@@ -115,6 +118,9 @@ class Config(Analysis, _Inputs):
                 self.samples[name] = SampleCut(cut=f"{low} < {kids.REDSHIFT} <= {high}")
             self.cross = kids.BRIGHT_CROSS if self.cross is None else self.cross
         self.samples = self.samples or {"total": SampleCut()}
+        for name in (*self.tracers, *self.samples):
+            if name.upper() in ("PIXEL", "UNMASKED_FRACTION"):
+                raise ValueError(f"`{name}` is a column of the maps that are written. Rename it.")
         for name, setup in self.setups.items():
             if name in RESERVED:
                 raise ValueError(f"`{name}` has another meaning. Give the set-up a different name.")
@@ -181,6 +187,10 @@ class Config(Analysis, _Inputs):
         _known(key, names, self.setups, "set-up")
         for name in names:
             _known(f"setups.{name}", self.setups[name].tracers or [], self.tracers, "tracer")
+
+
+def _has_catalogue(settings: dict[str, Any]) -> bool:
+    return isinstance(survey := settings.get("survey"), dict) and "catalogue" in survey
 
 
 def _known(key: str, names: Iterable[str], known: Collection[str], kind: str) -> None:

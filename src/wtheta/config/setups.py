@@ -1,9 +1,9 @@
 """Ways to estimate the selection, and those that are built in."""
 
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, model_validator
 
 from wtheta.config.base import Name, Nside, Section
 
@@ -42,6 +42,14 @@ class Setup(Section):
     """ridge: the resolution of the regression."""
     penalty: PositiveFloat | None = None
     """ridge: λ. By default it is cross-validated on blocks of sky."""
+
+    @model_validator(mode="after")
+    def _own_settings(self) -> Self:
+        other = "ridge" if self.method == "som" else "som"
+        for key in sorted(_ONLY[other]):
+            if getattr(self, key) != type(self).model_fields[key].default:
+                raise ValueError(f"`{key}` is for `method: {other}`. Set that, or leave it out.")
+        return self
 
     @property
     def fitted(self) -> bool:

@@ -1,6 +1,5 @@
 """Galaxies and random points from tables."""
 
-import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -9,43 +8,29 @@ import numpy as np
 from astropy.table import Column, Table
 
 from wtheta.errors import InputError
-from wtheta.io.tables import find_column, open_table, take, take_numbers
-from wtheta.sky.cuts import columns_in, evaluate, match_name, passes
+from wtheta.io.rows import (
+    cuts_for_randoms,
+    has_columns,
+    measured,
+    numbers,
+    rows_passing,
+    weight_for_randoms,
+)
+from wtheta.io.tables import DEC_NAMES, RA_NAMES, find_column, open_table, take, take_numbers
+from wtheta.io.units import ANGLE_UNITS, degrees_in
+from wtheta.sky.cuts import match_name
 from wtheta.sky.pixels import FINEST, pixels_of, unit_vectors
 from wtheta.sky.sample import Sample
 
-RA_NAMES = (
-    "RA",
-    "RAJ2000",
-    "ALPHA_J2000",
-    "RA_J2000",
-    "RA_DEG",
-    "RAdeg",
-    "RA_ICRS",
-    "RIGHT_ASCENSION",
-)
-DEC_NAMES = (
-    "DEC",
-    "DECJ2000",
-    "DELTA_J2000",
-    "DEC_J2000",
-    "DEC_DEG",
-    "DEdeg",
-    "DE_ICRS",
-    "DEJ2000",
-    "DECLINATION",
-)
 ID_NAMES = ("ID", "COADD_OBJECT_ID", "TARGETID", "objectId", "OBJECT_ID", "OBJID", "SOURCE_ID")
-AngleUnit = Literal["deg", "rad"]
+AngleUnit = Literal["deg", "rad", "hour"]
 CHUNK = 1_000_000
 MAX_ROWS = 200_000_000
 
-log = logging.getLogger(__name__)
 
-
-def read_sample(path: Path | str, **options: Any) -> Sample:
+def read_sample(path: Path | str, *, hdu: str | int | None = None, **options: Any) -> Sample:
     """A catalogue from a file, with the options of `sample_from`."""
-    return sample_from(open_table(path), **options)
+    return sample_from(open_table(path, hdu), **options)
 
 
 def sample_from(
@@ -58,35 +43,35 @@ def sample_from(
     cuts: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
     randoms: bool = False,
+    own: Mapping[str, Any] | None = None,
 ) -> Sample:
     """The rows that pass every cut, with their `input_row` and `columns` from expressions.
 
-    For `randoms`, the names and cuts meant for the galaxies apply where the table has them.
+    For `randoms`, the names, cuts and weight meant for the galaxies apply as far as the table has
+    their columns. Their `own` cut applies as well, and their own weight and names instead.
     """
     path = table.meta["path"]
     if randoms:
-        ra, dec, weight = (name if _has(table, [name]) else None for name in (ra, dec, weight))
-        cuts = [cut for cut in cuts if _has(table, columns_in(cut))]
-    rows = np.arange(len(table))
-    if not len(rows):
-        raise InputError(f"{path} has no rows. Check the file.")
-    for cut in cuts:
-        before, rows = (
-            len(rows),
-            rows[passes(cut, {n: take(table, n)[rows] for n in columns_in(cut)})],
+        own = own or {}
+        ra, dec = (
+            own.get(key) or (name if has_columns(table, [name]) else None)
+            for key, name in (("ra", ra), ("dec", dec))
         )
-        log.info("%s: the cut `%s` drops %d of %d rows.", path, cut, before - len(rows), before)
-        if not len(rows):
-            raise InputError(
-                f"The sample is empty: no row of {path} is left by `{cut}`. Loosen it."
-            )
+        unit, weight = (
+            own.get("unit") or unit,
+            own.get("weight") or weight_for_randoms(table, weight),
+        )
+        cuts = cuts_for_randoms(table, cuts, own.get("cut"))
+    if not len(table):
+        raise InputError(f"{path} has no rows. Check the file.")
+    rows = rows_passing(table, cuts)
     if len(rows) > MAX_ROWS:
         raise InputError(
             f"{path} has {len(rows):,} rows to read, past the limit of {MAX_ROWS:,}. Cut it down."
         )
     weights = None
     if weight:
-        weights = take_numbers(table, weight)[rows]
+        weights = numbers(table, weight)[rows]
         _check(np.isfinite(weights) & (weights >= 0), rows, path, f"a negative or blank `{weight}`")
         if not weights.any():
             raise InputError(f"Every `{weight}` in {path} is zero. Name another column.")
@@ -96,19 +81,21 @@ def sample_from(
 
 
 def read_properties(
-    path: Path | str, rows: np.ndarray, skip: Iterable[str | None]
+    path: Path | str, rows: np.ndarray, skip: Iterable[str | None], hdu: str | int | None = None
 ) -> dict[str, np.ndarray]:
     """Some rows of every numeric column, other than positions and those in `skip`."""
-    table = open_table(path)
+    table = open_table(path, hdu)
     left_out = {name.lower() for name in (*RA_NAMES, *DEC_NAMES, *skip) if name}
     wanted = (c for c in table.itercols() if c.ndim == 1 and c.dtype.kind in "biuf")
     return {c.name: take(table, c.name)[rows] for c in wanted if c.name.lower() not in left_out}
 
 
-def read_identifiers(path: Path | str, name: str | None = None) -> Column | None:
+def read_identifiers(
+    path: Path | str, name: str | None = None, hdu: str | int | None = None
+) -> Column | None:
     """The column that names each row: the one given, or else one with a usual name, if any."""
-    table = open_table(path)
-    name = name or next((usual for usual in ID_NAMES if _has(table, [usual])), None)
+    table = open_table(path, hdu)
+    name = name or next((usual for usual in ID_NAMES if has_columns(table, [usual])), None)
     return table[match_name(table.colnames, name, str(path))] if name else None
 
 
@@ -127,42 +114,37 @@ def read_angles(
     dec = dec or find_column(table, DEC_NAMES, "declination", "dec")
     lon, lat = take_numbers(table, ra, rows), take_numbers(table, dec, rows)
     _check(np.isfinite(lon) & np.isfinite(lat), rows, path, "a blank or NaN position")
-    stated = unit or str(table[match_name(table.colnames, ra, path)].unit or "").lower()
-    if alone and not stated and np.abs(lat).max() <= np.pi / 2 and np.abs(lon).max() <= 2 * np.pi:
+    units = [unit or str(table[match_name(table.colnames, n, path)].unit or "") for n in (ra, dec)]
+    if (
+        alone
+        and not any(units)
+        and np.abs(lat).max() <= np.pi / 2
+        and np.abs(lon).max() <= 2 * np.pi
+    ):
         raise InputError(f"The angles in {path} could be degrees or radians. Set `unit`.")
-    if stated.startswith("rad"):
-        lon, lat = np.degrees(lon), np.degrees(lat)
-    elif stated in ("h", "hourangle"):
-        lon = lon * 15
+    # Either column's unit stands for both, but hours are only ever for RA.
+    across, up = (
+        degrees_in(u or other or "deg", n, path)
+        for u, other, n in zip(units, units[::-1], (ra, dec), strict=True)
+    )
+    lon, lat = lon * across, lat * (1 if up == ANGLE_UNITS["hour"] else up)
     _check((np.abs(lat) <= 90) & (np.abs(lon) <= 360), rows, path, "an RA or Dec out of range")
     return lon, lat
 
 
 def stream_columns(
-    paths: Sequence[Path | str], expressions: Sequence[str], **position: Any
+    paths: Sequence[Path | str],
+    expressions: Sequence[str],
+    hdu: str | int | None = None,
+    **position: Any,
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Points and the values of expressions, a million rows at a time."""
     for path in paths:
-        whole = open_table(path)
+        whole = open_table(path, hdu)
         for start in range(0, len(whole), CHUNK):
             table = whole[start : start + CHUNK]
             xyz = unit_vectors(*read_angles(table, np.arange(len(table)), **position))
             yield pixels_of(FINEST, xyz), np.array([measured(table, e) for e in expressions])
-
-
-def measured(table: Table, expression: str) -> np.ndarray:
-    """A column or an expression of columns. ±99 marks a missing value and becomes NaN."""
-    is_column = _has(table, [expression])
-    names = [expression] if is_column else columns_in(expression)
-    columns = {name: take_numbers(table, name) for name in names}
-    for values in columns.values():
-        values[np.abs(values) == 99] = np.nan
-    return columns[expression] if is_column else evaluate(expression, columns)
-
-
-def _has(table: Table, names: Iterable[str | None]) -> bool:
-    present = {name.lower() for name in table.colnames}
-    return all(name and name.lower() in present for name in names)
 
 
 def _check(good: np.ndarray, rows: np.ndarray, path: Path | str, fault: str) -> None:

@@ -103,6 +103,12 @@ class _Download:
             if response.status_code != HTTPStatus.OK:
                 response.close()
                 response = self._request(0)
+        elif start and not self._is_vouched_for():
+            held = self.partial.stat().st_size
+            start = held if self._holds(response, start, held) and self._begins_alike() else 0
+            if not start:
+                response.close()
+                response = self._request(0)
         with response:
             self._receive(response, start)
         self._finish(resumed=start > 0)
@@ -125,10 +131,27 @@ class _Download:
         )
 
     def _resume_point(self) -> int:
-        """The last byte held. Asking for it again keeps the range valid when nothing is missing."""
+        """The last byte held. Asking for it again keeps the range valid when nothing is missing.
+
+        If nothing else would show that the file has changed, more is asked for again, to compare.
+        """
         if not (self.partial.exists() and self.stamp.exists()):
             return 0
-        return max(self.partial.stat().st_size - 1, 0)
+        return max(self.partial.stat().st_size - (1 if self._is_vouched_for() else CHUNK), 0)
+
+    def _is_vouched_for(self) -> bool:
+        """Whether a checksum, an ETag or a date tells the versions of the file apart."""
+        return bool(self.sha256) or not self.stamp.read_bytes().endswith(b"null, null]")
+
+    def _holds(self, response: requests.Response, start: int, stop: int) -> bool:
+        """Whether a response begins with those bytes of `partial`."""
+        with self.partial.open("rb") as file:
+            file.seek(start)
+            return response.raw.read(stop - start, decode_content=False) == file.read(stop - start)
+
+    def _begins_alike(self) -> bool:
+        with self._request(0) as response:
+            return self._holds(response, 0, CHUNK)
 
     def _request(self, start: int) -> requests.Response:
         headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
@@ -154,7 +177,6 @@ class _Download:
             response.status_code == HTTPStatus.PARTIAL_CONTENT
             and headers.get("Content-Range", "").startswith(f"bytes {start}-")
             and self._version(response).encode() == self.stamp.read_bytes()
-            and bool(self.sha256 or "ETag" in headers or "Last-Modified" in headers)
         )
 
     def _expected_length(self, response: requests.Response) -> int | None:

@@ -1,5 +1,6 @@
 """The one way in for maps: HEALPix tables and images, full or partial, and HealSparse."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -9,6 +10,7 @@ from astropy.io import fits
 from ducc0.healpix import Healpix_Base
 
 from wtheta.errors import InputError
+from wtheta.io.columnar import choose_part
 from wtheta.io.reading import reading
 from wtheta.sky.cuts import match_name
 from wtheta.sky.gaps import is_marked
@@ -22,7 +24,11 @@ UNSEEN = -1e30
 """HEALPix marks pixels without data by a value below this."""
 CHUNK = 2**22
 MAX_PIXELS = 400_000_000
+MAX_FRACTION = 1.25
+"""Fractions that were counted from random points scatter above one."""
 PIXEL_COLUMNS = ("PIXEL", "HPIX", "HPXPIXEL", "PIX", "IPIX")
+
+log = logging.getLogger(__name__)
 
 
 def read_footprint(
@@ -30,17 +36,26 @@ def read_footprint(
     *,
     ordering: Ordering | None = None,
     frame: Frame | None = None,
+    hdu: str | int | None = None,
     column: str | None = None,
     missing: Sequence[float] = (),
 ) -> Footprint:
     """A mask whose values are the observed fraction of each pixel."""
-    mask = read_map(path, ordering=ordering, frame=frame, column=column, missing=[0, *missing])
-    if mask.values.min() < 0 or mask.values.max() > 1.001:
+    mask = read_map(
+        path,
+        ordering=ordering,
+        frame=frame,
+        hdu=hdu,
+        column=column,
+        missing=[0, *missing],
+        mask=True,
+    )
+    if mask.values.min() < 0 or mask.values.max() > MAX_FRACTION:
         raise InputError(
             f"The mask {path} runs from {mask.values.min():g} to {mask.values.max():g}. "
             "Give the observed fraction of each pixel, from 0 to 1."
         )
-    return Footprint(mask.nside, mask.pixels, mask.values)
+    return Footprint(mask.nside, mask.pixels, np.minimum(mask.values, 1))
 
 
 def read_map(
@@ -48,23 +63,26 @@ def read_map(
     *,
     ordering: Ordering | None = None,
     frame: Frame | None = None,
+    hdu: str | int | None = None,
     column: str | None = None,
     missing: Sequence[float] = (),
+    mask: bool = False,
 ) -> SkyMap:
     """The pixels with data, NESTED and equatorial. Arguments overrule the file's header.
 
     `missing` lists values that mark a pixel without data, besides those that the file names.
+    Of several columns the first is read, or for a `mask` the one that is called a fraction.
     """
     path = Path(path)
     with reading(path), fits.open(path.resolve(), memmap=True) as hdus:
-        hdu = next((hdu for hdu in hdus if hdu.size), hdus[0])
-        header = {**hdus[0].header, **hdu.header}
+        part = _extension(hdus, hdu, path)
+        header = {**hdus[0].header, **part.header}
         pixels: np.ndarray | None
         if header.get("PIXTYPE") == "HEALSPARSE":
             nside, pixels, values = _read_healsparse(path, column)
             ordering = "nested"
         else:
-            nside, pixels, values, null = _read_healpix(hdu, header, path, column)
+            nside, pixels, values, null = _read_healpix(part, header, path, column, mask)
             missing = [*missing, *_stated_markers(header, null)]
             ordering = ordering or _ordering(header, path)
         pixels, values = _with_data(pixels, values, missing)
@@ -78,6 +96,28 @@ def read_map(
     if (np.diff(pixels[order]) == 0).any():
         raise InputError(f"{path} lists some pixels twice. Keep one row for each.")
     return _equatorial(SkyMap(nside, pixels[order], values[order]), frame or _frame(header, path))
+
+
+def _extension(hdus: fits.HDUList, wanted: str | int | None, path: Path) -> fits.BinTableHDU:
+    if wanted is None:
+        return next((hdu for hdu in hdus if hdu.size), hdus[0])
+    names = [str(k) if str(wanted).isdigit() else hdu.name for k, hdu in enumerate(hdus)]
+    return hdus[names.index(choose_part(names, str(wanted), path))]
+
+
+def _default_column(names: list[str], path: Path, mask: bool) -> str:
+    if len(names) > 1 and mask:
+        fractions = [name for name in names if "frac" in name.lower()]
+        if len(fractions) != 1:
+            raise InputError(
+                f"The mask {path} has the columns {', '.join(names)}. Name the observed fraction "
+                "with `column` (--mask-column)."
+            )
+        log.info("%s: the mask is its column `%s`.", path, fractions[0])
+        return fractions[0]
+    if len(names) > 1:
+        log.warning("%s has several columns. The first, `%s`, is read.", path, names[0])
+    return names[0]
 
 
 def _read_healsparse(path: Path, column: str | None) -> tuple[int, np.ndarray, np.ndarray]:
@@ -98,7 +138,7 @@ def _read_healsparse(path: Path, column: str | None) -> tuple[int, np.ndarray, n
 
 
 def _read_healpix(
-    hdu: fits.BinTableHDU, header: dict, path: Path, column: str | None
+    hdu: fits.BinTableHDU, header: dict, path: Path, column: str | None, mask: bool
 ) -> tuple[int, np.ndarray | None, np.ndarray, float | None]:
     """The nside, the pixel numbers (`None` for a full sky), the values, and their null."""
     pixels, values, null = None, hdu.data, header.get("BLANK")
@@ -106,14 +146,18 @@ def _read_healpix(
         names = list(hdu.columns.names)
         if len(names) > 1 and names[0].upper() in PIXEL_COLUMNS:
             pixels = hdu.data[names.pop(0)].astype(np.int64).ravel()
-        chosen = hdu.columns[match_name(names, column or names[0], str(path))]
+        chosen = hdu.columns[
+            match_name(names, column or _default_column(names, path, mask), str(path))
+        ]
         values, null = hdu.data[chosen.name], chosen.null
         if isinstance(null, int):
             # FITS gives the null as it is stored, before scaling.
             null = null * (chosen.bscale or 1) + (chosen.bzero or 0)
     size = 0 if values is None else values.size
-    nside = int(header.get("NSIDE") or np.sqrt(size / 12))
-    complete = size == 12 * nside**2 or (pixels is not None and "NSIDE" in header)
+    nside = int(header.get("NSIDE") or header.get("HPXNSIDE") or np.sqrt(size / 12))
+    complete = size == 12 * nside**2 or (
+        pixels is not None and bool({"NSIDE", "HPXNSIDE"} & set(header))
+    )
     if not complete or nside.bit_count() != 1:
         raise InputError(
             f"{path} is not a HEALPix map with an nside that is a power of two. Give a full-sky "
@@ -144,7 +188,7 @@ def _ordering(header: dict, path: Path) -> Ordering:
     stated = str(header.get("ORDERING", "")).lower()
     if stated.startswith(("ring", "nest")):
         return "ring" if stated.startswith("ring") else "nested"
-    for key in ("NESTED", "NEST"):
+    for key in ("NESTED", "NEST", "HPXNEST"):
         if header.get(key) in (0, 1):
             return "nested" if header[key] else "ring"
     raise InputError(

@@ -11,10 +11,10 @@ from astropy.table import Column, Table, vstack
 
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Measurement, Pair, is_singular, joint_covariance
-from wtheta.errors import InputError
 from wtheta.io import store
+from wtheta.io.redshifts import read_redshifts as read_redshifts
 from wtheta.io.store import Provenance
-from wtheta.io.tables import open_table, take, take_numbers
+from wtheta.io.tables import take
 from wtheta.sky.maps import Footprint, Selection, SkyMap
 from wtheta.sky.patches import Patches
 from wtheta.sky.pixels import FINEST, centres
@@ -69,17 +69,6 @@ def read_selections(path: File) -> dict[str, Selection]:
 
 def write_redshifts(path: File, nz: Redshifts, provenance: Provenance, **meta: Any) -> None:
     store.write_table(path, Table({"z": nz.z, "nz": nz.n}), provenance, **meta)
-
-
-def read_redshifts(path: File) -> Redshifts:
-    """Ours, or any table with the columns `z` and `nz`."""
-    table = open_table(path)
-    z, n = take_numbers(table, "z"), take_numbers(table, "nz")
-    if not (len(z) > 1 and z[0] >= 0 and (np.diff(z) > 0).all() and (n >= 0).all() and n.any()):
-        raise InputError(
-            f"{path} is not an n(z). Give increasing `z`, and `nz` that is not negative."
-        )
-    return Redshifts(z, n)
 
 
 def sample_table(sample: Sample) -> Table:

@@ -12,9 +12,9 @@ from wtheta.errors import InputError
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def reading(path: Path, *, folder: bool = False) -> Iterator[None]:
     """Turn a library's complaint about a file into one that names the file."""
-    if not path.is_file():
+    if not (path.is_file() or (folder and path.is_dir())):
         raise InputError(f"There is no file {path}. Check the path.")
     try:
         with warnings.catch_warnings():
@@ -23,7 +23,9 @@ def reading(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except UnicodeError as error:
-        raise InputError(f"{path} is not FITS, Parquet or UTF-8 text. Save it as one.") from error
+        raise InputError(
+            f"{path} is not FITS, Parquet, HDF5 or UTF-8 text. Save it as one."
+        ) from error
     except (OSError, EOFError, ValueError, Warning, csv.Error, zlib.error, lzma.LZMAError) as error:
         reason = " ".join(str(error).split()).rstrip(".")
         raise InputError(f"Cannot read {path}: {reason}. Repair or replace the file.") from error

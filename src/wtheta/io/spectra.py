@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 def read_positions(source: Mapping[str, Any], name: str, column: str) -> Table:
     """`ra`, `dec` and one more column, from a section of the config."""
-    how = {key: source[key] for key in ("ra", "dec", "unit")}
+    how = {key: source[key] for key in ("hdu", "ra", "dec", "unit")}
     cuts = [source["cut"]] if source.get("cut") else []
     sample = read_sample(source["table"], **how, cuts=cuts, columns={name: column})
     return Table([*sample.angles, sample.columns[name]], names=("ra", "dec", name))

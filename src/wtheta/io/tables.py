@@ -1,49 +1,78 @@
-"""The one way in for tables: FITS, Parquet, ECSV, CSV and text, compressed or not."""
+"""The one way in for tables: FITS, Parquet, HDF5, ECSV, CSV and text, compressed or not."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from astropy.io import fits
-from astropy.table import Table
+from astropy.table import MaskedColumn, Table
 from astropy.utils.data import get_readable_fileobj
 
 from wtheta.errors import InputError
+from wtheta.io import columnar
 from wtheta.io.reading import reading
 from wtheta.sky.cuts import match_name
 
+RA_NAMES = (
+    "RA",
+    "RAJ2000",
+    "ALPHA_J2000",
+    "RA_J2000",
+    "RA_DEG",
+    "RAdeg",
+    "RA_ICRS",
+    "RIGHT_ASCENSION",
+    "R.A.",
+    "coord_ra",
+)
+DEC_NAMES = (
+    "DEC",
+    "DECJ2000",
+    "DELTA_J2000",
+    "DEC_J2000",
+    "DEC_DEG",
+    "DEdeg",
+    "DE_ICRS",
+    "DEJ2000",
+    "DECLINATION",
+    "Dec.",
+    "coord_dec",
+)
 
-def open_table(path: Path | str) -> Table:
-    """A table whose FITS columns stay on disk until `take` asks for them."""
+
+def open_table(
+    path: Path | str, hdu: str | int | None = None, *, marks: Sequence[str] = RA_NAMES
+) -> Table:
+    """A table whose FITS columns stay on disk until `take` asks for them.
+
+    `hdu` names one of several tables: a FITS extension, by name or number, or a path in HDF5.
+    Without it, the one FITS table that has a column in `marks` is meant.
+    """
     path = Path(path)
-    with reading(path), get_readable_fileobj(path.resolve(), encoding="binary") as raw:
-        start = raw.read(8)
-        raw.seek(0)
-        if start.startswith(b"SIMPLE"):
-            table = _read_fits(path)
-        elif start.startswith(b"# %ECSV"):
-            table = Table.read(raw.read().decode(), format="ascii.ecsv")
-        elif start.startswith(b"PAR1"):
-            from pyarrow import parquet
-
-            table = Table.from_pandas(parquet.read_table(raw).to_pandas())
-        else:
-            from wtheta.io.text import read_text
-
-            table = Table.from_pandas(read_text(raw, path))
+    with reading(path, folder=True):
+        table = columnar.read_parquet(path) if path.is_dir() else _read_file(path, hdu, marks)
     table.meta["path"] = str(path)
     return table
 
 
 def take(table: Table, name: str, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
     """A column, by its name in any letter case, in native byte order with NaN for blanks."""
+    values = take_masked(table, name, rows)
+    if values.dtype.kind == "U" or not np.ma.is_masked(values):
+        return np.ma.getdata(values)
+    return np.where(np.ma.getmask(values), np.nan, np.ma.getdata(values))
+
+
+def take_masked(table: Table, name: str, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """The same in its own type, with blanks masked."""
     column = table[match_name(table.colnames, name, table.meta["path"])][rows]
-    values = np.asarray(column)
+    values, blank = np.asarray(column), np.ma.getmask(column)
     if values.dtype.kind in "SUO":
-        return np.char.strip(np.ma.filled(column, "").astype(str))
-    if np.ma.is_masked(column):
-        return np.where(column.mask, np.nan, values)
-    return values.astype(values.dtype.newbyteorder("="))
+        values = np.char.strip(np.where(blank, "", values.astype(str)))
+        blank = values == ""
+    else:
+        values = values.astype(values.dtype.newbyteorder("="))
+    return np.ma.masked_array(values, blank) if blank.any() else values
 
 
 def take_numbers(table: Table, name: str, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
@@ -73,12 +102,50 @@ def find_column(table: Table, usual: Sequence[str], what: str, setting: str) -> 
     )
 
 
-def _read_fits(path: Path) -> Table:
+def _read_file(path: Path, hdu: str | int | None, marks: Sequence[str]) -> Table:
+    with get_readable_fileobj(path.resolve(), encoding="binary") as raw:
+        start = raw.read(8)
+        raw.seek(0)
+        if start.startswith(b"SIMPLE"):
+            return _read_fits(path, hdu, marks)
+        if start.startswith(b"\x89HDF"):
+            return columnar.read_hdf5(path, hdu)
+        if start.startswith(b"# %ECSV"):
+            return Table.read(raw.read().decode(), format="ascii.ecsv")
+        if start.startswith(b"PAR1"):
+            return columnar.read_parquet(raw)
+        from wtheta.io.text import read_text
+
+        return read_text(raw, path)
+
+
+def _read_fits(path: Path, wanted: str | int | None, marks: Sequence[str]) -> Table:
     with fits.open(path.resolve(), memmap=True, character_as_bytes=True) as hdus:
-        tables = [hdu for hdu in hdus if isinstance(hdu, fits.BinTableHDU | fits.TableHDU)]
-        if not tables:
-            raise InputError(f"{path} holds no table. Give a FITS table, not an image.")
-        chosen = next((hdu for hdu in tables if hdu.name.endswith("OBJECTS")), tables[0])
-        table = Table.read(chosen, unit_parse_strict="silent", mask_invalid=False)
+        tables = {
+            hdu.name if hdu.name and not str(wanted).isdigit() else str(number): hdu
+            for number, hdu in reversed(list(enumerate(hdus)))
+            if isinstance(hdu, fits.BinTableHDU | fits.TableHDU)
+        }
+        names = list(reversed(tables))
+        if wanted is None:
+            # LDAC files call their catalogue OBJECTS.
+            names = (
+                [name for name in names if name.endswith("OBJECTS")][:1]
+                or [name for name in names if _has_any(tables[name], marks)]
+                or names[:1]
+            )
+        chosen = tables[columnar.choose_part(names, None if wanted is None else str(wanted), path)]
+        # Stripping spaces would read every column of text now.
+        table = Table.read(
+            chosen, unit_parse_strict="silent", mask_invalid=False, strip_spaces=False
+        )
+        for name in (c.name for c in chosen.columns if c.format.endswith("L")):
+            # A logical is stored as T, F, or 0 for null, which astropy reads as false.
+            if name in table.colnames and (null := np.asarray(chosen.data)[name] == 0).any():
+                table[name] = MaskedColumn(table[name], mask=null)
         table.meta["primary"] = hdus[0].header
     return table
+
+
+def _has_any(hdu: fits.BinTableHDU, marks: Sequence[str]) -> bool:
+    return bool({name.lower() for name in marks} & {name.lower() for name in hdu.columns.names})

@@ -7,21 +7,27 @@ from pathlib import Path
 from typing import IO
 
 import pandas as pd
+import pyarrow as pa
+from astropy.table import Table
 
 from wtheta.errors import InputError
+from wtheta.io.columnar import from_arrow
+from wtheta.io.units import ANGLE_UNITS
 
 SEPARATORS = ("\t", ";", "|", ",", " ")
 LINES_SEARCHED = 1000
+BLANKS = ["--", "---", "-", "NAN", "none", "NONE", "\\N"]
+"""Besides those that pandas knows."""
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _COMMENT = re.compile(rb"\n#[^\n]*")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 
 
-def read_text(raw: IO[bytes], path: Path) -> pd.DataFrame:
+def read_text(raw: IO[bytes], path: Path) -> Table:
     """The table under the last line of names that comes before the first row of numbers."""
     *head, rest = re.sub(rb"\r\n?", b"\n", raw.read() + b"\n").split(b"\n", LINES_SEARCHED)
     lines = [line.decode("utf-8-sig") for line in head]
-    separator, names, start = _layout(lines, path)
+    separator, names, header, start = _layout(lines, path)
     cells = (cell for line in lines[start:] for cell in _split(line, separator))
     comma = separator != "," and any(_DECIMAL_COMMA.fullmatch(cell) for cell in cells)
     # Empty lines stand in for those above the data, so that pandas reports true line numbers.
@@ -33,6 +39,8 @@ def read_text(raw: IO[bytes], path: Path) -> pd.DataFrame:
         decimal="," if comma else ".",
         skipinitialspace=True,
         low_memory=False,
+        na_values=BLANKS,
+        dtype_backend="numpy_nullable",
     )
     if frame.shape[1] != len(names):
         raise InputError(
@@ -43,11 +51,25 @@ def read_text(raw: IO[bytes], path: Path) -> pd.DataFrame:
     if frame.columns.has_duplicates:
         twice = frame.columns[frame.columns.duplicated()][0]
         raise InputError(f"{path} has two columns named `{twice}`. Rename one.")
-    return frame
+    table = from_arrow(pa.Table.from_pandas(frame, preserve_index=False))
+    for name, unit in _units(lines[header + 1 : start], names, separator).items():
+        table[name].unit = unit
+    return table
 
 
-def _layout(lines: list[str], path: Path) -> tuple[str, list[str], int]:
-    """The separator, the column names, and the number of the first line of data."""
+def _units(lines: list[str], names: list[str], separator: str) -> dict[str, str]:
+    """The units of angle that a row between the names and the data gives."""
+    for line in lines:
+        cells = [cell.strip("[]()").lower() for cell in _split(line.lstrip("# "), separator)]
+        if len(cells) == len(names) and ANGLE_UNITS.keys() & set(cells):
+            return {
+                n: cell for n, cell in zip(names, cells, strict=True) if n and cell in ANGLE_UNITS
+            }
+    return {}
+
+
+def _layout(lines: list[str], path: Path) -> tuple[str, list[str], int, int]:
+    """The separator, the column names, and the numbers of their line and the first of data."""
     for start, line in enumerate(lines):
         for separator in SEPARATORS:
             row = _split(line, separator)
@@ -57,7 +79,7 @@ def _layout(lines: list[str], path: Path) -> tuple[str, list[str], int]:
             for number in reversed(range(start)):
                 cells = _split(lines[number].lstrip("# "), separator)
                 if len(cells) == len(row) and _are_names(cells):
-                    return separator, cells, first
+                    return separator, cells, number, first
                 if any(map(_is_number, cells)) and not lines[number].startswith("#"):
                     first = number  # a damaged row of data, which must not be skipped in silence
     raise InputError(
@@ -79,4 +101,5 @@ def _is_number(cell: str) -> bool:
 def _are_names(cells: list[str]) -> bool:
     """Not numbers, a rule of dashes, or a row of units."""
     words = {cell.strip("[]()").lower() for cell in cells if any(c.isalpha() for c in cell)}
-    return len(words) >= 2 and not any(map(_is_number, cells)) and not words & {"deg", "degree"}
+    units = words & {"deg", "degree", "degrees", "rad", "radians", "hourangle"}
+    return len(words) >= 2 and not any(map(_is_number, cells)) and not units

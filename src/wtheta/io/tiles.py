@@ -9,10 +9,11 @@ from astropy.table import Table
 
 from wtheta.bands import BANDS, FAILURE, NON_DETECTION
 from wtheta.errors import InputError
-from wtheta.io.catalogues import measured, read_angles
+from wtheta.io.catalogues import read_angles
+from wtheta.io.rows import columns_for, measured
 from wtheta.io.store import Provenance, write_table
 from wtheta.io.tables import open_table, take, take_numbers
-from wtheta.sky.cuts import columns_in, passes
+from wtheta.sky.cuts import passes
 from wtheta.sky.maps import Footprint
 from wtheta.sky.pixels import FINEST, pixels_of, unit_vectors
 from wtheta.sky.tracers import pixel_sums
@@ -29,9 +30,7 @@ class Tile:
         self.table = table = open_table(path)
         rows = np.arange(len(table))
         if cut:
-            rows = np.flatnonzero(
-                passes(cut, {name: take(table, name) for name in columns_in(cut)})
-            )
+            rows = np.flatnonzero(passes(cut, columns_for(table, cut)))
         ra, dec = read_angles(table, rows)
         points = pixels_of(FINEST, unit_vectors(ra, dec))
         inside = np.ones(len(rows), bool) if footprint is None else footprint.index(points) >= 0

@@ -24,7 +24,7 @@ from wtheta.sky.tracers import (
     unmarked,
 )
 
-POSITION = ("ra", "dec", "unit")
+POSITION = ("hdu", "ra", "dec", "unit")
 
 
 def build_tracers(
@@ -43,21 +43,22 @@ def build_tracers(
         first = sources[names[0]]
         paths = sorted(glob.glob(first["table"])) or [first["table"]]  # noqa: PTH207
         columns = [sources[name]["column"] for name in names]
-        for points, values in stream_columns(paths, columns, **{k: first[k] for k in POSITION}):
+        for points, values in stream_columns(paths, columns, **{k: first.get(k) for k in POSITION}):
             values = values.astype(float)
             for row, name in zip(values, names, strict=True):
-                row[is_marked(row, sources[name]["missing"])] = np.nan
+                row[is_marked(row, sources[name].get("missing", ()))] = np.nan
                 row[:] = unmarked(row, name, gaps[name])
             yield points, values
 
     for name, source in sources.items():
         if source["map"]:
             skymap = read_map(
-                **source["map"] | {"missing": [*source["map"]["missing"], *source["missing"]]}
+                **source["map"]
+                | {"missing": [*source["map"].get("missing", ()), *source.get("missing", ())]}
             )
             maps[name] = from_map(skymap, footprint, nside, name, gaps[name])
         elif source["rows"] == "mean":
-            averaged[tuple(source[key] for key in ("table", *POSITION))].append(name)
+            averaged[tuple(source.get(key) for key in ("table", *POSITION))].append(name)
         elif source["rows"] == "density":
             counts = (pixel_sums(*chunk, COUNT_NSIDE) for chunk in chunks([name]))
             maps[name] = from_counts(counts, grid, name, gaps[name])

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.spatial import KDTree
 
+from wtheta.errors import InputError
 from wtheta.sky.pixels import FINEST, centres, children, depth, find, parents, pixel_area
 
 
@@ -16,6 +17,21 @@ class SkyMap:
     nside: int
     pixels: np.ndarray
     values: np.ndarray
+
+    def _check(self) -> None:
+        """For maps that users make, of which the estimators assume all this."""
+        pixels, kind = self.pixels, type(self).__name__
+        if int(self.nside).bit_count() != 1 or len(pixels) != len(self.values):
+            raise InputError(
+                f"A {kind} needs an nside that is a power of two, and a value a pixel."
+            )
+        in_range = not len(pixels) or 0 <= pixels[0] <= pixels[-1] < 12 * self.nside**2
+        if not (in_range and (pixels[1:] > pixels[:-1]).all()):
+            raise InputError(f"A {kind} needs NESTED pixel numbers, sorted and without repeats.")
+        if not 0 <= self.values.min(initial=0) <= self.values.max(initial=0) < np.inf:
+            raise InputError(
+                f"A {kind} has negative, infinite or NaN values. Leave those pixels out."
+            )
 
     @property
     def xyz(self) -> np.ndarray:
@@ -51,6 +67,9 @@ class Footprint(SkyMap):
     """The unmasked fraction of each pixel. Pixels that are wholly masked are left out."""
 
     _resampled: dict[int, "Footprint"] = field(default_factory=dict, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self._check()
 
     @property
     def areas(self) -> np.ndarray:
@@ -100,6 +119,9 @@ class Selection(SkyMap):
 
     Functions that take an optional Selection read `None` as uniform.
     """
+
+    def __post_init__(self) -> None:
+        self._check()
 
     @classmethod
     def normalised(cls, footprint: Footprint, density: np.ndarray) -> Self:

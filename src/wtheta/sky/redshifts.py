@@ -25,6 +25,20 @@ class Redshifts:
         n = np.histogram(z[usable], edges, weights=None if weights is None else weights[usable])[0]
         return cls(np.r_[0, edges[1:] - 0.005], np.r_[0, n / n.sum() / 0.01])
 
+    @classmethod
+    def from_histogram(cls, centres: np.ndarray, n: np.ndarray) -> Self:
+        """Constant within each bin, whose edges lie halfway between the centres."""
+        padded = np.r_[2 * centres[0] - centres[1], centres, 2 * centres[-1] - centres[-2]]
+        edges = ((padded[1:] + padded[:-1]) / 2).clip(min=0)
+        return cls(np.c_[edges[:-1] + 1e-6 * np.diff(edges), edges[1:]].ravel(), np.repeat(n, 2))
+
+    @property
+    def support(self) -> tuple[float, float]:
+        """The range outside which it is under a thousandth of its peak."""
+        z = np.linspace(self.z[0], self.z[-1], 2000)
+        inside = z[np.interp(z, self.z, self.n) > 1e-3 * self.n.max()]
+        return inside[0], inside[-1]
+
     @property
     def total(self) -> float:
         return float(np.trapezoid(self.n, self.z))

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from wtheta.errors import InputError
 from wtheta.sky.maps import SkyMap
 from wtheta.sky.pixels import FINEST, centres, find, pixels_of, sky_angles, unit_vectors
 
@@ -29,10 +30,13 @@ class Sample:
         columns: Mapping[str, np.ndarray] | None = None,
     ) -> Self:
         """From RA and Dec in degrees. Rows are reordered."""
-        xyz = unit_vectors(ra, dec)
+        _check_rows(np.asarray(ra), np.asarray(dec), weights, columns or {})
+        xyz = unit_vectors(np.asarray(ra), np.asarray(dec))
         points = pixels_of(FINEST, xyz)
         weights = np.ones(len(xyz)) if weights is None else np.asarray(weights, dtype=float)
-        return cls(points, xyz, weights, columns or {})[np.argsort(points, kind="stable")]
+        return cls(points, xyz, weights, {n: np.asarray(c) for n, c in (columns or {}).items()})[
+            np.argsort(points, kind="stable")
+        ]
 
     @classmethod
     def from_points(cls, points: np.ndarray) -> Self:
@@ -77,3 +81,15 @@ class Sample:
             return self.weights**2
         twin = find(other.points, self.points)
         return np.where(twin >= 0, self.weights * other.weights[twin], 0)
+
+
+def _check_rows(
+    ra: np.ndarray, dec: np.ndarray, weights: np.ndarray | None, columns: Mapping[str, np.ndarray]
+) -> None:
+    others = [dec, *columns.values(), *([] if weights is None else [weights])]
+    if ra.ndim != 1 or any(len(values) != len(ra) for values in others):
+        raise InputError("Give RA, Dec, weights and columns as arrays of one length.")
+    if not (np.isfinite(ra).all() and (np.abs(dec) <= 90).all()):
+        raise InputError("Some positions are NaN, or have a Dec beyond ±90°. Drop those rows.")
+    if weights is not None and not (np.isfinite(weights) & (np.asarray(weights) >= 0)).all():
+        raise InputError("Some weights are negative, infinite or NaN. Drop those rows.")

@@ -38,9 +38,13 @@ def relinked(settings: Any, links: Mapping[str, str]) -> Any:
 def input_paths(config: Mapping[str, Any]) -> list[str]:
     """The paths and patterns that the config names as inputs, other than the tiles."""
     survey, lrg = config["survey"], config["lrg"] or {}
-    paths = [survey["catalogue"], survey["randoms"], (survey["mask"] or {}).get("path")]
+    paths = [
+        survey["catalogue"],
+        (survey["randoms"] or {}).get("table"),
+        (survey["mask"] or {}).get("path"),
+    ]
     paths += [s["map"]["path"] if s["map"] else s["table"] for s in config["tracers"].values()]
-    paths += [sample["nz"] for sample in config["samples"].values()]
+    paths += [sample["nz"]["table"] for sample in config["samples"].values() if sample["nz"]]
     paths += [s[key] for s in lrg.get("spectra", {}).values() for key in ("table", "photometry")]
     paths += [lrg.get("pivot"), (lrg.get("morphology") or {}).get("table")]
     paths += [(config["reference"] or {}).get(key) for key in ("catalogue", "randoms")]

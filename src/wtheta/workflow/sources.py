@@ -9,13 +9,19 @@ TILES = "tiles"
 """In place of a path, this stands for the nine-band catalogues or their masks."""
 LEAST_SHARE = 10
 """Of the synthetic tiles, so that no job is left without any when their number is overestimated."""
-POSITION = ("ra", "dec", "unit")
+POSITION = ("hdu", "ra", "dec", "unit")
 
 
 def reading_options(survey: Mapping[str, Any]) -> dict[str, Any]:
     """Arguments for `read_sample`."""
     cuts = [survey["cut"]] if survey["cut"] else []
     return {key: survey[key] for key in (*POSITION, "weight")} | {"cuts": cuts}
+
+
+def randoms_options(survey: Mapping[str, Any]) -> dict[str, Any]:
+    """The same for the user's random points."""
+    own = survey["randoms"]
+    return reading_options(survey) | {"hdu": own["hdu"], "randoms": True, "own": own}
 
 
 def tracer_sources(config: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
@@ -51,6 +57,19 @@ def files(patterns: Iterable[str], generated: Sequence[str]) -> list[str]:
 def tracer_files(sources: Mapping[str, Mapping[str, Any]], generated: Sequence[str]) -> list[str]:
     paths = (s["map"]["path"] if s["map"] else s["table"] for s in sources.values())
     return files((path for path in paths if path != TILES), generated)
+
+
+def stamps(paths: Iterable[str | None], made: Iterable[str]) -> list[list[int]]:
+    """The size and date of each of the user's files, but not of those that are `made` by rules.
+
+    Snakemake sees only inputs that are newer than an output. As a parameter, this also shows one
+    that an older file has replaced.
+    """
+    prefixes, found = tuple(made), []
+    for path in (Path(path) for path in paths if path and not path.startswith(prefixes)):
+        states = [p.stat() for p in (sorted(path.rglob("*")) or [path]) if p.is_file()]
+        found += [[state.st_size, int(state.st_mtime)] for state in states]
+    return found
 
 
 def in_parts(paths: Sequence[str], size: int) -> dict[str, Sequence[str]]:

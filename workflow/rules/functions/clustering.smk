@@ -20,3 +20,16 @@ def clustering_results(analysis):
     if has_calibration(analysis) and ANALYSES[analysis].calibration.covariance_mocks:
         files += rules.mock_covariance.output
     return expand(files, analysis=analysis)
+
+
+def origin(analysis):
+    """The settings behind an analysis's w(θ), for its table to record."""
+    own, setups = settings(analysis), CONFIG.corrections_of(analysis)[:1]
+    return {
+        "survey": config["survey"] if analysis == "bright" else config["tiles"],
+        "samples": own["samples"],
+        "tracers": config["tracers"],
+        "correction": {name: CONFIG.setups[name].recipe() for name in setups},
+        "measure": own["measure"],
+        "calibration": own["calibration"] if has_calibration(analysis) else None,
+    }
