@@ -35,6 +35,8 @@ PROMISING = 0.5
 JOINT = 6
 """The most tracers that are multiplied together, or clustered."""
 CARRIER_THRIFT = 0.4
+ROUGH = 15
+"""The gain of clusters, in 2 ln L, that chance hardly ever gives."""
 
 
 class OrganisedRandoms:
@@ -170,8 +172,8 @@ class OrganisedRandoms:
 class _Generous:
     """A selection with the detail that the fit leaves out, so that mocks show what that costs.
 
-    It has the terms that were nearly worth their price. Where clusters were needed, there is
-    structure on yet finer scales, so it has as much of that of J21's clusters as the data show.
+    It has the terms that were nearly worth their price. Where clusters were clearly needed, there
+    is structure on yet finer scales, so it has instead as much of J21's clusters' as the data show.
     """
 
     method: OrganisedRandoms
@@ -181,9 +183,10 @@ class _Generous:
         self, sample: Sample, *, parent: Sample | None = None, randoms: Sample | None = None
     ) -> Selection:
         method = self.method
-        trend = method.fit(sample, randoms, thrift=CARRIER_THRIFT)
-        if not trend.used or (last := trend.used[-1]).term.kind != "clusters":
-            return trend.selection
+        trend = method.fit(sample, randoms)
+        last = trend.used[-1] if trend.used else None
+        if not (last and last.term.kind == "clusters" and last.gain > ROUGH):
+            return method.fit(sample, randoms, thrift=CARRIER_THRIFT).selection
         smooth = trend.log - last.basis.values(trend.coefficients[last.basis])
         recipe = Recipe(last.term.tracers, clusters=100, size=40)
         counted = CountedClusters.train(recipe, method.footprint, method.tracers, stream(self.seed))
