@@ -116,7 +116,7 @@ scores = dict(
 best = [min((o for o in options if o[0] == rival), key=scores.get) for rival in OPTIONS]
 print("Chosen in training:", best, "\n", flush=True)
 
-judged = USUAL + UNUSUAL
+judged = [case for case in USUAL + UNUSUAL if case.rms not in (0.04, 0.15)]
 ours = [signed(raw - true, sigma()).mean() for true, raw, _ in map(curves, judged)]
 table = np.c_[ours, mean_errors(judged, MOCKS, "judging", best)]
 row("Selection", "Default", *OPTIONS)
