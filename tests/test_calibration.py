@@ -82,6 +82,15 @@ def test_clustering_too_weak_to_detect_is_not_said_to_be_absorbed(rng):
     assert 0 < assess({PAIR: table}, data, data)["absorbed"][0] < 0.1
 
 
+def test_a_faithful_methods_shift_is_the_mean_error_however_unlike_the_mocks_the_data_are(rng):
+    table = replace(toy(rng, 30, absorbed=0.3), faithful=True)
+    np.testing.assert_allclose(
+        table.shift(9 * table.raw[0], table.uniform[0]), (table.true - table.raw).mean(axis=0)
+    )
+    data = {PAIR: measured(table.raw[0], rng)}
+    assert "more than a trim" in assess({PAIR: table}, data, data)["problem"][0]
+
+
 def test_tables_of_unequal_length_are_stored_whole(rng, tmp_path):
     tables = {
         PAIR: replace(toy(rng, 24), faithful=True),

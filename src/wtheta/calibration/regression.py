@@ -2,8 +2,8 @@
 
 On mocks, the true w(θ) less the corrected one is regressed on the amplitude and tilt of the
 corrected w, which say how much real clustering there was to absorb, and on the size of the
-systematic that was removed, which says how much of it was left behind. The last is left out if
-every mock has the data's own selection.
+systematic that was removed, which says how much of it was left behind. A faithful method's error is
+too small for those slopes to be measured, so it is just the mean over mocks like the data.
 """
 
 from dataclasses import dataclass
@@ -69,8 +69,10 @@ class Calibration:
 
     def _features(self, raw: np.ndarray, uniform: np.ndarray) -> np.ndarray:
         removed = (uniform - raw)[..., self.resolved].mean(axis=-1, keepdims=True)
-        features = [np.ones_like(removed), raw @ self._bands, *([] if self.faithful else [removed])]
-        if self.adaptive and not self.faithful:
+        if self.faithful:
+            return np.ones_like(removed)
+        features = [np.ones_like(removed), raw @ self._bands, removed]
+        if self.adaptive:
             # Its freedom grows quickly with the systematic at first, and then levels off.
             typical = np.abs((self.true - self.raw)[:, self.resolved].mean(axis=1)).mean()
             freedom = np.arcsinh(removed / typical)

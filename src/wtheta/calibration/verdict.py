@@ -11,6 +11,8 @@ from wtheta.clustering.estimator import Measurement, Pair
 
 MAX_ABSORBED = 0.35
 """A set-up that removes more than this share of the clustering from mocks over-fits."""
+MAX_TRIM = 1
+"""In σ: the most that a method which should be right as it stands may be shifted."""
 DETECTED = 3
 """In σ."""
 MAX_MODEL_DEPENDENCE = 0.5
@@ -42,6 +44,9 @@ def assess(
         problems = {
             "the set-up over-fits": absorbed > MAX_ABSORBED,
             "the data lie outside the calibration mocks": calibration.leverage(*measured) > 1,
+            "the correction needs more than a trim": (
+                calibration.faithful and abs(row["calibration"]) > MAX_TRIM
+            ),
             "it depends on the shape of w": row["shape_dependence"] > MAX_MODEL_DEPENDENCE,
             "the calibration needs more mocks": row["calibration_noise"] > MAX_MODEL_DEPENDENCE,
         }
