@@ -61,6 +61,7 @@ def correlation(*catalogues: treecorr.Catalog) -> np.ndarray:
         sep_units="arcmin",
         bin_slop=1,
         angle_slop=1,
+        verbose=0,
     )
     pairs.process(*catalogues, num_threads=1)
     return pairs.xi

@@ -54,7 +54,7 @@ def test_measure_writes_w(files, sky, tolerance):
     assert table.colnames == ["theta_min", "theta_max", "theta", "w", "w_err"]
     assert (table["theta"].unit, table.meta["format"], table.meta["settings"]["weight"]) == (
         "arcmin",
-        1,
+        2,
         "wt",
     )
     expected = reference.points_w(*((s.xyz, s.weights) for s in files), np.geomspace(5, 50, 7))
