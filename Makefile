@@ -36,7 +36,7 @@ lint: install
 docs: install
 	.venv/bin/python docs/generate.py
 
-# About 45 minutes on two cores, half of it to run the demo and the replica.
+# An hour or more on two cores, most of it to run the demo and the replica.
 benchmark: demo
 	.venv/bin/snakemake --cores $(CORES) --configfile config/replica.yaml
 	set -e; for name in demo replica; do for script in stages estimator som tiles; do \
