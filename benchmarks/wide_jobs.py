@@ -8,10 +8,9 @@ from wtheta.calibration.regression import Calibration
 from wtheta.calibration.verdict import assess
 from wtheta.clustering.estimator import Measurement
 from wtheta.clustering.map_engine import Correlation, measure
+from wtheta.config.analysis import Calibration as Settings
 
 PAIR = ("4", "4")
-MOST_MOCKS = 48
-"""In a calibration, to save time. They are the first of those that the default would make."""
 
 
 @kept
@@ -40,7 +39,7 @@ def calibrated(case: Case, index: int, use: str) -> tuple[Calibration, str]:
     method, (raw, uniform) = default(case.small, case.tracers), measured(case, index, use)
     calibrator = Calibrator(method, method.footprint, ANGLES, index, use, str(case))
     likenesses = calibrator.likenesses({"4": mock(case, index, use).galaxies}, {PAIR: raw})
-    tables = calibrator.calibrations(likenesses, MOST_MOCKS)
+    tables = calibrator.calibrations(likenesses, Settings().mocks)
     return tables[PAIR], assess(tables, {PAIR: raw}, {PAIR: uniform})["problem"][0]
 
 

@@ -34,7 +34,6 @@ PROMISING = 0.5
 """Curves in a tracer are tried if one alone would earn this share of its price."""
 JOINT = 6
 """The most tracers that are multiplied together, or clustered."""
-CARRIER_THRIFT = 0.4
 ROUGH = 15
 """The gain of clusters, in 2 ln L, that chance hardly ever gives."""
 
@@ -91,9 +90,9 @@ class OrganisedRandoms:
     def apply(self) -> Literal["randoms", "weights"]:
         return self.recipe.apply
 
-    def fit(self, sample: Sample, randoms: Sample | None = None, *, thrift: float = 1) -> Trend:
+    def fit(self, sample: Sample, randoms: Sample | None = None) -> Trend:
         """Offer a sample ever freer terms, of which it takes those that it has evidence for."""
-        trend = Trend(self.pyramid, sample, seen_by(randoms, self.tracers.grid), thrift)
+        trend = Trend(self.pyramid, sample, seen_by(randoms, self.tracers.grid))
         trend.offer([self._slopes])
         for _ in range(ROUNDS):
             promise = {c: trend.promise(c) for c in self._curves if c not in trend.pool}
@@ -112,8 +111,8 @@ class OrganisedRandoms:
     ) -> Selection:
         return self.fit(sample, randoms).selection
 
-    def carrier(self, rng: np.random.Generator) -> "_Generous":
-        return _Generous(self, int(rng.integers(2**31)))
+    def carrier(self, rng: np.random.Generator) -> "_Detailed":
+        return _Detailed(self, int(rng.integers(2**31)))
 
     def clones(
         self,
@@ -145,7 +144,8 @@ class OrganisedRandoms:
 
     def leading(self, trend: Trend) -> tuple[str, ...]:
         """The tracers that matter most, in the recipe's order."""
-        return tuple(name for name in self.ranked if name in trend.tracers[:JOINT])
+        first = trend.tracers[:JOINT]
+        return tuple(name for name in self.ranked if name in first)
 
     def som(self, names: Sequence[str]) -> tuple[Som, np.ndarray, np.ndarray]:
         """A SOM of some tracers' stretched scores, each cell's cluster, and each pixel's cell."""
@@ -169,11 +169,11 @@ class OrganisedRandoms:
 
 
 @dataclass(frozen=True, eq=False)
-class _Generous:
-    """A selection with the detail that the fit leaves out, so that mocks show what that costs.
+class _Detailed:
+    """The fit, with any fine detail that it leaves out, so that mocks show what that costs.
 
-    It has the terms that were nearly worth their price. Where clusters were clearly needed, there
-    is structure on yet finer scales, so it has instead as much of J21's clusters' as the data show.
+    Where clusters were clearly needed, there is structure on yet finer scales. The selection then
+    has as much of J21's clusters' as the data show.
     """
 
     method: OrganisedRandoms
@@ -186,7 +186,7 @@ class _Generous:
         trend = method.fit(sample, randoms)
         last = trend.used[-1] if trend.used else None
         if not (last and last.term.kind == "clusters" and last.gain > ROUGH):
-            return method.fit(sample, randoms, thrift=CARRIER_THRIFT).selection
+            return trend.selection
         smooth = trend.log - last.basis.values(trend.coefficients[last.basis])
         recipe = Recipe(last.term.tracers, clusters=100, size=40)
         counted = CountedClusters.train(recipe, method.footprint, method.tracers, stream(self.seed))

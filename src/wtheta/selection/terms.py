@@ -40,9 +40,9 @@ class Term(NamedTuple):
     breadth: float = 0
     """The share of its tracer's variance that lies on scales of degrees."""
 
-    def price(self, known: Collection[str], thrift: float = 1) -> float:
-        """Lower once any tracer is `known` to matter, lower again for those, times `thrift`."""
+    def price(self, known: Collection[str]) -> float:
+        """Lower once any tracer is `known` to matter, and lower again for those."""
         price = PRICES[self.kind] * (1 - BROAD * self.breadth**3)
         if known and len(self.tracers) == 1:
-            price *= thrift * (SUSPECT if self.tracers[0] in known else SYSTEMATIC)
+            price *= SUSPECT if self.tracers[0] in known else SYSTEMATIC
         return price

@@ -48,12 +48,9 @@ class Used(NamedTuple):
 class Trend:
     """One sample's fit, which grows as it is offered bases."""
 
-    def __init__(self, pyramid: Pyramid, sample: Sample, grid: Footprint, thrift: float = 1):
-        """`grid` has the pyramid's pixels, with the areas in which the sample could be seen.
-
-        `thrift` scales the prices that are asked once some tracer is known to matter.
-        """
-        self.pyramid, self.grid, self.areas, self.thrift = pyramid, grid, grid.values, thrift
+    def __init__(self, pyramid: Pyramid, sample: Sample, grid: Footprint):
+        """`grid` has the pyramid's pixels, with the areas in which the sample could be seen."""
+        self.pyramid, self.grid = pyramid, grid
         self.counts = np.bincount(pyramid.cell, sample.counts(grid))
         self.pool: list[Basis] = []
         self.used: list[Used] = []
@@ -78,10 +75,7 @@ class Trend:
         ranks = [term.factor.shape[1] for term in basis.terms]
         evidence = Evidence(fisher, basis.project(self.weights) @ basis.factor, ranks)
         known = self.tracers
-        return max(
-            evidence.gains(np.arange(len(ranks)))[1]
-            / [t.price(known, self.thrift) for t in basis.terms]
-        )
+        return max(evidence.gains(np.arange(len(ranks)))[1] / [t.price(known) for t in basis.terms])
 
     def offer(self, bases: Sequence[Basis]) -> None:
         """Choose again among all terms, old and new."""
@@ -96,7 +90,7 @@ class Trend:
         places, known = {id(term): k for k, (_, term) in enumerate(options)}, self.tracers
         for used in self.used:
             evidence.admit(places[id(used.term)], used.variance)
-        evidence.choose(np.array([term.price(known, self.thrift) for _, term in options]))
+        evidence.choose(np.array([term.price(known) for _, term in options]))
         chosen = np.flatnonzero(evidence.variances).tolist()
         self.used = [Used.of(*options[k], evidence, k) for k in chosen]
         self._solve()
@@ -142,16 +136,16 @@ class Trend:
             self._update()
 
     def _update(self) -> None:
-        pyramid = self.pyramid
-        log = np.zeros(len(self.areas), np.float32)
+        pyramid, areas = self.pyramid, self.grid.values
+        log = np.zeros(len(areas), np.float32)
         for basis, coefficients in self.coefficients.items():
             log += basis.values(coefficients)
-        self.log = (log - np.average(log, weights=self.areas)).clip(-LIMIT, LIMIT)
+        self.log = (log - np.average(log, weights=areas)).clip(-LIMIT, LIMIT)
         density = np.exp(self.log)
-        expected = np.bincount(pyramid.cell, self.areas * density)
+        expected = np.bincount(pyramid.cell, areas * density)
         expected *= self.counts.sum() / expected.sum()
         uniform = pyramid.cells.values * self.counts.sum() / pyramid.cells.values.sum()
-        level = pyramid.average @ density / np.average(density, weights=self.areas)
+        level = pyramid.average @ density / np.average(density, weights=areas)
         details = pyramid.details((self.counts - expected) / (uniform * level.clip(min=SPARSE)))
         self.variances = pyramid.variances(details)
         self.weights = pyramid.weighted(details, self.variances)
