@@ -26,7 +26,29 @@ def write_healsparse(path):
     sparse.write(str(path))
 
 
+def write_bits(path):
+    sparse = healsparse.HealSparseMap.make_empty(8, 64, healsparse.WIDE_MASK, wide_mask_maxbits=16)
+    sparse.set_bits_pix(FOOTPRINT.pixels[:50], [9])
+    sparse.set_bits_pix(FOOTPRINT.pixels[30:], [2])
+    sparse.write(str(path))
+
+
+def write_packed(path):
+    sparse = healsparse.HealSparseMap.make_empty(8, 64, bool, bit_packed=True)
+    sparse[FOOTPRINT.pixels] = True
+    sparse.write(str(path))
+
+
+def write_parquet(path):
+    sparse = healsparse.HealSparseMap.make_empty(8, 64, np.float32)
+    sparse[FOOTPRINT.pixels] = np.float32(1)
+    sparse.write(str(path), format="parquet")
+
+
 WRITERS = {
+    "bits": write_bits,
+    "packed": write_packed,
+    "parquet": write_parquet,
     "nested": lambda p: hp.write_map(p, full_sky(), nest=True),
     "ring": lambda p: hp.write_map(p, hp.reorder(full_sky(), n2r=True)),
     "unseen": lambda p: hp.write_map(p, full_sky(hp.UNSEEN, float), nest=True),
@@ -46,6 +68,20 @@ def test_every_layout_gives_the_same_footprint(write, tmp_path):
     footprint = read_footprint(tmp_path / "m.fits")
     np.testing.assert_array_equal(footprint.pixels, FOOTPRINT.pixels)
     assert footprint.area == pytest.approx(FOOTPRINT.area)
+
+
+def test_one_bit_of_a_wide_mask_can_be_chosen(tmp_path):
+    write_bits(tmp_path / "m.fits")
+    chosen = read_footprint(tmp_path / "m.fits", column="9")
+    np.testing.assert_array_equal(chosen.pixels, FOOTPRINT.pixels[:50])
+
+
+def test_an_nside_that_is_no_power_of_two_is_regridded(tmp_path):
+    height = hp.pix2vec(48, np.arange(12 * 48**2))[2]
+    hp.write_map(tmp_path / "m.fits", np.where(height > 0.5, height, hp.UNSEEN))
+    found = read_map(tmp_path / "m.fits")
+    assert len(found.pixels) / 12 / found.nside**2 == pytest.approx(np.mean(height > 0.5), rel=0.01)
+    np.testing.assert_allclose(found.values, skies.centres(found)[:, 2], atol=0.02)
 
 
 def write_columns(path, **columns):

@@ -6,12 +6,13 @@ from hypothesis import strategies as st
 
 from wtheta.errors import InputError
 from wtheta.sky import tracers
-from wtheta.sky.coverage import check_filled, footprint_of, on_footprint
+from wtheta.sky.coverage import footprint_of, on_footprint
 from wtheta.sky.cuts import passes
 from wtheta.sky.maps import Footprint, Selection, SkyMap
 from wtheta.sky.patches import fields_of, make_patches
 from wtheta.sky.pixels import find
 from wtheta.sky.sample import Sample
+from wtheta.sky.voids import check_filled
 
 
 @given(st.sets(st.integers(0, 200), min_size=1), st.lists(st.integers(-1, 210)), st.booleans())

@@ -234,41 +234,43 @@ def test_nothing_leaks_before_unblinding_and_later_changes_are_marked(run):
     assert key_path.read_text().strip() == key
 
 
+def write_points(path, count, rng):
+    ra, dec = rng.uniform(10, 12, (2, count))
+    Table({"ra": ra, "dec": dec, "z": rng.random(count)}).write(path, overwrite=True)
+
+
+@pytest.fixture
+def own(tmp_path, rng):
+    write_points(tmp_path / "c.csv", 500, rng)
+    write_points(tmp_path / "r.parquet", 5000, rng)
+    return Run(tmp_path, {"name": "own", "survey": {"catalogue": "c.csv", "randoms": "r.parquet"}})
+
+
 @pytest.mark.parametrize(
-    ("changes", "message"),
+    ("changes", "dry", "message"),
     [
-        ({"mesure": {}}, "`mesure` is not a setting. Did you mean `measure`?"),
-        ({"survey": {"catalogue": "a.csv", "randoms": "b.csv"}}, "a.csv"),
-        ({"samples": {"far": "z > 9"}}, "The sample is empty"),
+        ({"mesure": {}}, False, "`mesure` is not a setting. Did you mean `measure`?"),
+        ({"survey": {"catalogue": "a.csv", "randoms": "b.csv"}}, True, "a.csv"),
+        ({"samples": {"far": "z > 9"}}, False, "The sample is empty"),
+        ({"samples": {"far": "zz > 0.5"}}, True, "no column `zz` in c.csv"),
+        ({"tracers": {"t": {"table": "r.parquet", "column": "a / z"}}}, True, "`a` in r.parquet"),
+        ({"survey": {"catalogue": "c.csv", "randoms": "c.csv"}}, False, "on top of them"),
     ],
 )
-def test_bad_input_gets_one_message_and_no_traceback(changes, message, tmp_path, rng):
-    Table(
-        {"ra": rng.uniform(10, 12, 500), "dec": rng.uniform(10, 12, 500), "z": rng.random(500)}
-    ).write(tmp_path / "c.csv")
-    config = {"name": "own", "survey": {"catalogue": "c.csv", "randoms": "c.csv"}}
-    output = Run(tmp_path, config).snakemake(
-        "--cores", "1", "--", "bright", changes=changes, check=False
-    )
+def test_bad_input_gets_one_message_and_no_traceback(own, changes, dry, message):
+    options = ["--cores", "1", *["--dry-run"] * dry]
+    output = own.snakemake(*options, "--", "bright", changes=changes, check=False)
     assert message in output
     assert output.count("wtheta: error") == 1
     assert "Traceback" not in output
 
 
-def test_an_input_that_an_older_file_replaces_is_read_again(tmp_path, rng):
-    def write(count):
-        Table({"ra": rng.uniform(10, 12, count), "dec": rng.uniform(10, 12, count)}).write(
-            tmp_path / "c.csv", overwrite=True
-        )
-
-    write(500)
-    shutil.copy(tmp_path / "c.csv", tmp_path / "r.csv")
-    run = Run(tmp_path, {"name": "own", "survey": {"catalogue": "c.csv", "randoms": "r.csv"}})
+def test_an_input_that_an_older_file_replaces_is_read_again(own, rng):
     target = "results/own/bright/catalogue.fits"
-    run.snakemake(target)
-    write(400)
-    os.utime(tmp_path / "c.csv", (1e9, 1e9))
-    assert run.planned(target) == {"catalogue"}
+    own.snakemake(target)
+    write_points(own.folder / "c.csv", 400, rng)
+    os.utime(own.folder / "c.csv", (1e9, 1e9))
+    assert own.planned(target) == {"catalogue"}
 
 
 def test_2dflens_is_measured_and_fitted(real_data, tmp_path):

@@ -149,8 +149,9 @@ def _measure(args: argparse.Namespace) -> None:
         points = catalogues.read_sample(args.randoms, hdu=own["hdu"], **how, randoms=True, own=own)
         randoms = {"": points}
         footprint = coverage.footprint_of(randoms[""])
-    galaxies = coverage.on_footprint(galaxies, footprint, str(args.galaxies), exact=not randoms)
-    coverage.check_filled(galaxies, footprint, str(args.galaxies))
+    galaxies = coverage.on_footprint(
+        galaxies, footprint, str(args.galaxies), randoms=(randoms or {}).get("")
+    )
 
     options = {name: getattr(args, name) for name in ("jackknife", "accuracy", "counter")}
     patches = make_patches(footprint, args.patches)

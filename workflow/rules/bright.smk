@@ -5,8 +5,9 @@ NZ_TABLES = [sample.nz.table for sample in CONFIG.samples.values() if sample.nz]
 rule catalogue:
     input:
         table=CONFIG.survey.catalogue,
-        footprint=OBSERVED["footprint"],
+        footprint=FOOTPRINT,
         veto=VETO,
+        randoms=own_randoms(CATALOGUE),
     output:
         CATALOGUE,
     log:
@@ -17,7 +18,6 @@ rule catalogue:
         reading=READING,
         columns=sources.own_columns(config),
         cut=None,
-        mask=bool(CONFIG.survey.mask),
         stamps=sources.stamps([CONFIG.survey.catalogue], MADE),
         code=code("sample"),
     script:
@@ -25,6 +25,11 @@ rule catalogue:
 
 
 use rule catalogue as sample with:
+    input:
+        table=CONFIG.survey.catalogue,
+        footprint=FOOTPRINT,
+        veto=VETO,
+        randoms=own_randoms(BRIGHT_SAMPLE),
     output:
         BRIGHT_SAMPLE,
     log:

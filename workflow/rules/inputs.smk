@@ -1,4 +1,5 @@
 from wtheta.io.tile_lists import mask_of
+from wtheta.workflow.preflight import check_columns
 
 CATALOGUES, MASKS = [], []
 if TILE_DOWNLOADS:
@@ -15,7 +16,14 @@ if TILE_MASKS:
 SOURCE_OF = {link: path for path, link in LINKS.items()}
 MADE = [f"{OUT}/downloads", *(flatten(SYNTHETIC.values()) if LIKE else [])]
 ABSENT = fetching.absent([*fetching.input_paths(config), *CATALOGUES, *MASKS], MADE)
+NEEDS_ABSENT = "wtheta: error: this target needs some of the missing inputs listed above."
 
+
+if workflow.is_main_process:
+    try:
+        check_columns(config, CATALOGUES, MADE)
+    except InputError as error:
+        sys.exit(f"wtheta: error: {error}")
 
 # A link to a download that has since been deleted would stop a profile from sizing its inputs.
 if workflow.is_main_process:
@@ -47,7 +55,10 @@ if ABSENT:
     print(f"wtheta: {fetching.shopping_list(ABSENT, DOWNLOADS)}", file=sys.stderr)
 
     # This never runs. It lets a dry run plan every job, and tells `onstart` what is needed.
+    # A file that `downloads` does not even mention is a mistake, which stops a dry run too.
     rule supplied_by_you:
+        input:
+            lambda w: [] if w.path in DOWNLOADS else sys.exit(NEEDS_ABSENT),
         output:
             "{path}",
         log:
@@ -62,4 +73,4 @@ if ABSENT:
 
 onstart:
     if any(job.rule.name == "supplied_by_you" for job in workflow.dag.needrun_jobs()):
-        sys.exit("wtheta: error: this target needs some of the missing inputs listed above.")
+        sys.exit(NEEDS_ABSENT)

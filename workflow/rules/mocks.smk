@@ -14,8 +14,7 @@ rule mock_spectra:
         samples=lambda w: each_sample(SAMPLE, w.analysis),
         nz=lambda w: each_sample(NZ, w.analysis),
     output:
-        spectra=SPECTRA,
-        flask=directory(f"{OUT}/{{analysis}}/mocks/flask_inputs"),
+        SPECTRA,
     log:
         f"{LOGS}/mock_spectra/{{analysis}}.log",
     conda:
@@ -27,6 +26,26 @@ rule mock_spectra:
         code=code("mock_spectra"),
     script:
         "../scripts/mock_spectra.py"
+
+
+rule flask_inputs:
+    input:
+        footprint=FOOTPRINT,
+        spectra=SPECTRA,
+        nz=lambda w: each_sample(NZ, w.analysis),
+    output:
+        directory(f"{OUT}/{{analysis}}/mocks/flask_inputs"),
+    log:
+        f"{LOGS}/flask_inputs/{{analysis}}.log",
+    conda:
+        ENV
+    params:
+        mocks=lambda w: ANALYSES[w.analysis].mocks.count,
+        nside=lambda w: ANALYSES[w.analysis].mocks.nside,
+        seed=CONFIG.seed,
+        code=code("flask_inputs"),
+    script:
+        "../scripts/flask_inputs.py"
 
 
 rule mock_fields:
@@ -78,5 +97,5 @@ rule mock_catalogue:
 
 rule mocks:
     input:
-        SPECTRA.format(analysis="bright"),
+        expand(rules.flask_inputs.output, analysis="bright"),
         [] if flask("bright") else mock_files("bright", mock_batches("bright")),

@@ -1,6 +1,6 @@
-"""The mocks' galaxy spectra, for our generator and for FLASK."""
+"""The mocks' galaxy spectra."""
 
-from wtheta.io import flask, mocks, products
+from wtheta.io import mocks, products
 from wtheta.theory import Cosmology, matter_spectra
 from wtheta.workflow import inputs
 from wtheta.workflow.job import job
@@ -13,5 +13,4 @@ with job(snakemake) as provenance:
     spectra = params.bias**2 * matter_spectra(
         Cosmology(**params.cosmology), list(redshifts.values())
     )
-    mocks.write_spectra(snakemake.output.spectra, spectra, densities, provenance)
-    flask.write_inputs(snakemake.output.flask, redshifts, spectra)
+    mocks.write_spectra(snakemake.output[0], spectra, densities, provenance)

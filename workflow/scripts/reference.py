@@ -13,7 +13,7 @@ with job(snakemake) as provenance:
         name: catalogues.read_sample(files.catalogue, **how, cuts=c) for name, c in cuts.items()
     }
     randoms = {
-        name: catalogues.read_sample(files.randoms, **how, cuts=c, randoms=True)
+        name: catalogues.read_sample(files.randoms, **how | {"hdu": None}, cuts=c, randoms=True)
         for name, c in cuts.items()
     }
     # Samples whose cuts leave the same randoms share them, and so their pair counts.

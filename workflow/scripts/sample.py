@@ -12,11 +12,12 @@ with job(snakemake) as provenance:
     table = tables.open_table(path, options.pop("hdu"))
     sample = catalogues.sample_from(table, **options)
     rows = {"all": len(table), "passed": len(sample)}
+    sample = inputs.unvetoed(snakemake, sample)
     if not options.get("randoms"):
         footprint = products.read_footprint(snakemake.input.footprint)
-        sample = coverage.on_footprint(sample, footprint, path, exact=params.mask)
-        coverage.check_filled(sample, footprint, f"{path} that pass {cuts}" if cuts else path)
-    sample = inputs.unvetoed(snakemake, sample)
+        where = f"{path} that pass {cuts}" if cuts else path
+        randoms = inputs.optional_sample(snakemake, "randoms")
+        sample = coverage.on_footprint(sample, footprint, where, randoms=randoms)
     products.write_sample(
         snakemake.output[0], sample, provenance, rows=rows | {"kept": len(sample)}
     )

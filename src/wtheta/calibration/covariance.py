@@ -23,7 +23,9 @@ def calibrated_mocks(
     w = np.empty((count, 2 * size, bins.count))
     for k in range(count):
         wanted = calibrator.correlations(likeness, "covariance", k)[size:]
-        results = measure(wanted, calibrator.footprint, patches, bins, threads=calibrator.threads)
+        results = measure(
+            wanted, calibrator.footprint, patches, bins, threads=calibrator.threads, withhold=False
+        )
         w[k] = [m.w for m in results]
     return {
         pair: w[:, k] + calibrations[pair].shift(w[:, k], w[:, size + k])

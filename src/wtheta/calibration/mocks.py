@@ -151,7 +151,8 @@ class Calibrator:
     def _tables(self, likeness: Likeness, count: int) -> dict[Pair, Calibration]:
         mocks, bins = [self._mock(likeness, k) for k in range(count)], self.sketcher.bins
         smallest = min(RESOLVED * pixel_size(self.fields.grid.nside), bins.centres[bins.count // 2])
-        kind = bins.centres >= smallest, self.method.adaptive, is_faithful(self.method)
+        reported = np.all([m.reported for m in likeness.measured.values()], axis=0)
+        kind = (bins.centres >= smallest) & reported, self.method.adaptive, is_faithful(self.method)
         w = np.empty((3, 0, len(likeness.pairs), bins.count))
         for stop in [
             *(range(LEAST_MOCKS, count, ROUND) if is_faithful(self.method) else ()),
@@ -230,7 +231,7 @@ class Calibrator:
 
 def _noise(table: Calibration, data: Measurement) -> float:
     """The uncertainty of the data's mean shift over the judged angles, in σ."""
-    weights = table.bins.judged / table.bins.judged.sum() / data.error
+    weights = np.where(data.judged, 1 / data.error, 0) / data.judged.sum()
     return float(np.sqrt(weights @ table.covariance(data.w, data.w) @ weights))
 
 

@@ -54,7 +54,7 @@ class Calibration:
             self.bins,
             raw.w + self.shift(raw.w, uniform.w),
             raw.resamplings + self.shift(raw.resamplings, uniform.resamplings),
-            self.covariance(raw.w, uniform.w),
+            self.covariance(raw.w, uniform.w) + raw.added_covariance,
         )
 
     @cached_property
@@ -68,10 +68,10 @@ class Calibration:
         return bands[: 2 if self.shape else 1].T
 
     def _features(self, raw: np.ndarray, uniform: np.ndarray) -> np.ndarray:
-        removed = (uniform - raw)[..., self.resolved].mean(axis=-1, keepdims=True)
+        removed = np.nanmean((uniform - raw)[..., self.resolved], axis=-1, keepdims=True)
         if self.faithful:
             return np.ones_like(removed)
-        features = [np.ones_like(removed), raw @ self._bands, removed]
+        features = [np.ones_like(removed), np.nan_to_num(raw) @ self._bands, removed]
         if self.adaptive:
             # Its freedom grows quickly with the systematic at first, and then levels off.
             typical = np.abs((self.true - self.raw)[:, self.resolved].mean(axis=1)).mean()

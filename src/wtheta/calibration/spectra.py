@@ -28,7 +28,7 @@ class Matcher:
 
     def amplitudes(self, w: np.ndarray, error: np.ndarray) -> np.ndarray:
         """For an autocorrelation."""
-        error = np.hypot(error, MODEL_ERROR * w)
+        w, error = _known(w, np.hypot(error, MODEL_ERROR * w))
 
         def misfit(ln_a: np.ndarray) -> np.ndarray:
             return np.r_[(np.exp(ln_a) @ self.shapes - w) / error, np.diff(ln_a) / BENDING]
@@ -39,8 +39,14 @@ class Matcher:
 
     def scale(self, amplitudes: np.ndarray, w: np.ndarray, error: np.ndarray) -> float:
         """The multiple of a given spectrum that fits best."""
+        w, error = _known(w, error)
         model = amplitudes @ self.shapes / error
         return float(model @ (w / error) / (model @ model))
+
+
+def _known(w: np.ndarray, error: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """With no weight for withheld angles."""
+    return np.nan_to_num(w), np.where(np.isfinite(w), error, np.inf)
 
 
 def spectra(amplitudes: np.ndarray, correlation: np.ndarray) -> np.ndarray:

@@ -27,7 +27,7 @@ def assess(
     """One row for each correlation. Sizes are means over the judged angles, in its final σ."""
     rows = []
     for pair, calibration in calibrations.items():
-        final, judged = calibration.calibrated(raw[pair], uniform[pair]), calibration.bins.judged
+        final = calibration.calibrated(raw[pair], uniform[pair])
         measured = raw[pair].w, uniform[pair].w
         changes = {
             "systematic": uniform[pair].w - final.w,
@@ -37,9 +37,7 @@ def assess(
                 replace(calibration, shape=False).shift(*measured) - calibration.shift(*measured)
             ),
         }
-        row = {
-            name: float(np.mean((change / final.error)[judged])) for name, change in changes.items()
-        }
+        row = {name: final.mean_sigma(change) for name, change in changes.items()}
         absorbed = max(_absorbed(calibrations[name, name], raw[name, name]) for name in pair)
         problems = {
             "the set-up over-fits": absorbed > MAX_ABSORBED,
@@ -62,6 +60,6 @@ def _absorbed(calibration: Calibration, data: Measurement) -> float:
 
     Clustering that is too weak to detect counts as if it were `DETECTED`.
     """
-    judged = calibration.bins.judged
+    judged = data.judged
     true, raw = (w[:, judged].mean() for w in (calibration.true, calibration.raw))
     return float((true - raw) / max(true, DETECTED * data.error[judged].mean()))

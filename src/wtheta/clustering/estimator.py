@@ -17,6 +17,11 @@ Jackknife = Literal["match", "delete_one"]
 
 ACCURACY = 0.1
 """The default bound on numerical error, as a share of each bin's jackknife error."""
+FEW_PAIRS = 25
+"""Each bin's variance is at least the shot noise of the pairs that it expects, or of this many.
+
+The jackknife of a bin that happens to be empty would be nearly zero.
+"""
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,11 @@ def possible_pairs(first: Sample, second: Sample, patches: Patches) -> PatchCoun
     )
 
 
+def independent_pairs(first: Sample, second: Sample) -> float:
+    """The unweighted pairs, at any separation, that have the same shot noise."""
+    return first.effective_count * second.effective_count / (2 if first is second else 1)
+
+
 def landy_szalay(dd: np.ndarray, dr: np.ndarray, rd: np.ndarray, rr: np.ndarray) -> np.ndarray:
     """w(θ) from normalised pair counts (J21 Eq. 5.1, V20 Eq. 9)."""
     return (dd - dr - rd + rr) / rr
@@ -100,8 +110,8 @@ class Measurement:
     """What the jackknife cannot see, such as the uncertainty of a calibration."""
 
     @classmethod
-    def from_terms(cls, bins: Bins, terms: list[Term], jackknife: Jackknife) -> Self:
-        """From DD, DR, RD and RR, in that order."""
+    def from_terms(cls, bins: Bins, terms: list[Term], jackknife: Jackknife, pairs: float) -> Self:
+        """From DD, DR, RD and RR, in that order, and the `independent_pairs` of galaxies."""
         with np.errstate(divide="ignore", invalid="ignore"):
             w = landy_szalay(*(t.pairs.total / t.possible.total for t in terms))
             resamplings = landy_szalay(
@@ -113,7 +123,26 @@ class Measurement:
                 f"Too few pairs fall in the bin at {bins.centres[undefined][0]:.3g}′ for a "
                 "jackknife. Narrow the range of angles, or use a larger sample or more randoms."
             )
-        return cls(bins, w, resamplings)
+        expected = pairs * terms[3].pairs.total / terms[3].possible.total
+        lacking = (
+            np.minimum(expected, FEW_PAIRS) / expected**2 - cls(bins, w, resamplings).error ** 2
+        )
+        return cls(bins, w, resamplings, np.diag(lacking.clip(min=0)))
+
+    @property
+    def reported(self) -> np.ndarray:
+        """The bins that are not withheld."""
+        return np.isfinite(self.w)
+
+    @property
+    def judged(self) -> np.ndarray:
+        """Those of them over which corrections are judged."""
+        usual = self.bins.judged & self.reported
+        return usual if usual.any() else self.reported
+
+    def mean_sigma(self, change: np.ndarray) -> float:
+        """A change of w in units of the error, averaged over the judged bins."""
+        return float(np.nanmean((change / self.error)[self.judged]))
 
     @property
     def covariance(self) -> np.ndarray:

@@ -19,11 +19,13 @@ from wtheta.clustering.estimator import (
     Measurement,
     PatchCounts,
     Term,
+    independent_pairs,
     landy_szalay,
     possible_pairs,
 )
 from wtheta.clustering.grids import Field, GridCounts, Grids, Product, cell_size
 from wtheta.clustering.pairs import count_pairs
+from wtheta.clustering.withheld import withholding
 from wtheta.errors import InputError
 from wtheta.sky.maps import Footprint, Selection
 from wtheta.sky.patches import MAX_PATCHES, Patches, make_patches
@@ -77,8 +79,12 @@ def measure(
     jackknife: Jackknife = "match",
     accuracy: float = ACCURACY,
     threads: int = 1,
+    withhold: bool = True,
 ) -> list[Measurement]:
-    """w(θ) and its jackknife, within `accuracy` jackknife errors of exact counts in every bin."""
+    """w(θ) and its jackknife, within `accuracy` jackknife errors of exact counts in every bin.
+
+    Mocks need not `withhold` any angle: the footprint's fractions thin them evenly, without holes.
+    """
     finest = _nside_for_step(bins.min / MIN_STEPS, patches)
     nsides = _ladder(bins, finest, patches, steps=20)
     tallies = [_Tally.empty(c, footprint, patches, bins) for c in correlations]
@@ -102,8 +108,9 @@ def measure(
     fill(tallies, nsides)
     results = []
     for tally in tallies:
+        pairs = independent_pairs(*tally.correlation[:2])
         while True:
-            result = Measurement.from_terms(bins, tally.terms(), jackknife)
+            result = Measurement.from_terms(bins, tally.terms(), jackknife, pairs)
             failing = SIGMAS * tally.predicted_error() > accuracy * result.error
             gridded = np.flatnonzero(failing[tally.exact_bins :])
             if len(gridded):
@@ -114,7 +121,7 @@ def measure(
                 fill([tally], finer * (finer > tally.nsides))
             else:
                 break
-        results.append(result)
+        results.append(withholding(result, footprint) if withhold else result)
     return results
 
 

@@ -7,7 +7,14 @@ from typing import Literal
 import numpy as np
 
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.estimator import Jackknife, Measurement, PatchCounts, Term, possible_pairs
+from wtheta.clustering.estimator import (
+    Jackknife,
+    Measurement,
+    PatchCounts,
+    Term,
+    independent_pairs,
+    possible_pairs,
+)
 from wtheta.clustering.pairs import count_pairs
 from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
@@ -34,7 +41,10 @@ def measure_with_randoms(
 
     return [
         Measurement.from_terms(
-            bins, [term(d1, d2), term(d1, r2), term(d2, r1), term(r1, r2)], jackknife
+            bins,
+            [term(d1, d2), term(d1, r2), term(d2, r1), term(r1, r2)],
+            jackknife,
+            independent_pairs(d1, d2),
         )
         for d1, d2, r1, r2 in correlations
     ]

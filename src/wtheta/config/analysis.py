@@ -60,18 +60,17 @@ class Calibration(Section):
 
 class Flask(Section):
     catalogues: str | None = None
-    """FLASK's catalogues, with `{mock}` for 1, 2, …; give this or `maps`."""
+    """FLASK's catalogues, with `{mock}` for 1, 2, … and, if each sample has its own, `{field}`
+    for its number. Give this or `maps`."""
     maps: str | None = None
     """FLASK's density maps, with `{mock}`, and `{field}` for the sample's number."""
     angular_coord: Literal[0, 1, 2] | None = None
-    """For catalogues: the ANGULAR_COORD that FLASK ran with."""
+    """For catalogues with `theta phi`: the ANGULAR_COORD that FLASK ran with."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if (self.catalogues is None) == (self.maps is None) or "{mock}" not in self.pattern:
             raise ValueError("give either `catalogues` or `maps`, with `{mock}` in the path.")
-        if self.catalogues and self.angular_coord is None:
-            raise ValueError("give the `angular_coord` of the catalogues; their headers cannot.")
         return self
 
     @property

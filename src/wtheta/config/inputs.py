@@ -23,7 +23,7 @@ class MapFile(Section):
     """The FITS extension, by name or number. By default the first with data."""
     column: str | None = None
     """The map to read from a file with several. By default a mask's only fraction, or a tracer's
-    first column."""
+    first column. For a HealSparse mask of bits, the number of one; by default any counts."""
     missing: Numbers = []
     """A value, or a list of them, that marks pixels without data. NaN, UNSEEN and the header's
     BAD_DATA and TNULL always do."""

@@ -147,6 +147,9 @@ class Config(Analysis, _Inputs):
         samples, validation = self.samples_of(name), analysis.validation
         prefix = "" if analysis is self else f"{name}."
         self._resolve_fits(name, analysis)
+        maps = analysis.mocks.flask and analysis.mocks.flask.maps
+        if maps and len(samples) > 1 and "{field}" not in maps:
+            raise ValueError("each sample has its own FLASK map. Put `{field}` in `maps`.")
         analysis.measure.patches = analysis.measure.patches or (100 if analysis.fits else 31)
         if analysis.compare is None:
             analysis.compare = ["100A"] if self._can_run("100A") else []

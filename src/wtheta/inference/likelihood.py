@@ -1,6 +1,6 @@
 """The Gaussian likelihood and the priors of V20 Sect. 5.3."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -38,10 +38,13 @@ class Likelihood:
 
     @classmethod
     def of(cls, model: Model, measurement: Measurement) -> Self:
-        """Apply the scale cut, and then the Hartlap factor."""
-        name, kept = model.setup.name, model.kept
+        """Apply the scale cut, above any withheld angles, and then the Hartlap factor."""
+        name = model.setup.name
         if measurement.bins != model.bins:
             raise InputError(f"`{name}` was measured in other bins than its model's. Remake both.")
+        if not measurement.reported[model.kept][0]:
+            model = replace(model, theta_min=model.bins.edges[measurement.reported.argmax()])
+        kept = model.kept
         patches, bins = len(measurement.resamplings), int(kept.sum())
         if patches <= bins + 2:
             raise InputError(

@@ -9,7 +9,7 @@ from astropy.table import Column, MaskedColumn, Table
 from wtheta.errors import InputError, suggestion
 
 
-def read_parquet(source: IO[bytes] | Path) -> Table:
+def read_parquet(source: IO[bytes] | Path, top: bool = False) -> Table:
     """One file, or a folder of them."""
     from pyarrow import dataset, parquet
 
@@ -20,8 +20,11 @@ def read_parquet(source: IO[bytes] | Path) -> Table:
         if not files:
             raise InputError(f"The folder {source} has no Parquet files. Give a table's file.")
         options = {"partitioning": "hive", "partition_base_dir": str(source)}
-        return from_arrow(dataset.dataset(files, **options).to_table())
-    return from_arrow(parquet.read_table(source))
+        parts = dataset.dataset(files, **options)
+        return from_arrow(parts.schema.empty_table() if top else parts.to_table())
+    return from_arrow(
+        parquet.read_schema(source).empty_table() if top else parquet.read_table(source)
+    )
 
 
 def from_arrow(arrow: Any) -> Table:
@@ -36,7 +39,7 @@ def from_arrow(arrow: Any) -> Table:
     return table
 
 
-def read_hdf5(path: Path, wanted: str | int | None) -> Table:
+def read_hdf5(path: Path, wanted: str | int | None, top: bool = False) -> Table:
     """A dataset of records, or a group with a dataset for each column."""
     import h5py
 
@@ -59,13 +62,16 @@ def read_hdf5(path: Path, wanted: str | int | None) -> Table:
         ]
         chosen = choose_part(tables, wanted and f"/{str(wanted).strip('/')}", path)
         if isinstance(item := items[chosen], h5py.Dataset):
-            return Table.read(file, path=chosen)
+            return Table(item[:0]) if top else Table.read(file, path=chosen)
         lengths = [len(data) for data in columns(item).values()]
         rows = max(lengths, key=lengths.count)
         return Table(
             [
                 Column(
-                    data[()], name, unit=data.attrs.get("unit", data.attrs.get("units")), copy=False
+                    data[: 0 if top else None],
+                    name,
+                    unit=data.attrs.get("unit", data.attrs.get("units")),
+                    copy=False,
                 )
                 for name, data in columns(item).items()
                 if len(data) == rows

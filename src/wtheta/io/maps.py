@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
 
@@ -15,7 +16,7 @@ from wtheta.io.reading import reading
 from wtheta.sky.cuts import match_name
 from wtheta.sky.gaps import is_marked
 from wtheta.sky.maps import Footprint, SkyMap
-from wtheta.sky.pixels import centres, neighbours, pixels_of
+from wtheta.sky.pixels import centres, children, find, neighbours, pixels_of
 
 Ordering = Literal["ring", "nested"]
 Frame = Literal["equatorial", "galactic", "ecliptic"]
@@ -74,9 +75,12 @@ def read_map(
     Of several columns the first is read, or for a `mask` the one that is called a fraction.
     """
     path = Path(path)
-    with reading(path), fits.open(path.resolve(), memmap=True) as hdus:
-        part = _extension(hdus, hdu, path)
-        header = {**hdus[0].header, **part.header}
+    with reading(path, folder=True), ExitStack() as stack:
+        header: dict = {"PIXTYPE": "HEALSPARSE"}  # Its Parquet form is a folder.
+        if not path.is_dir():
+            hdus = stack.enter_context(fits.open(path.resolve(), memmap=True))
+            part = _extension(hdus, hdu, path)
+            header = {**hdus[0].header, **part.header}
         pixels: np.ndarray | None
         if header.get("PIXTYPE") == "HEALSPARSE":
             nside, pixels, values = _read_healsparse(path, column)
@@ -90,7 +94,11 @@ def read_map(
         raise InputError(f"Every pixel of {path} is empty or masked. Check the file.")
     if pixels.min() < 0 or pixels.max() >= 12 * nside**2:
         raise InputError(f"{path} has pixel numbers beyond nside {nside}. Correct its NSIDE.")
-    if ordering == "ring":
+    if nside.bit_count() != 1:
+        if ordering != "ring":
+            raise InputError(f"{path} has nside {nside}, which cannot be NESTED. Set `ordering`.")
+        nside, pixels, values = _regridded(nside, pixels, values)
+    elif ordering == "ring":
         pixels = Healpix_Base(nside, "NEST").ring2nest(pixels)
     order = np.argsort(pixels, kind="stable")
     if (np.diff(pixels[order]) == 0).any():
@@ -124,14 +132,17 @@ def _read_healsparse(path: Path, column: str | None) -> tuple[int, np.ndarray, n
     from healsparse import HealSparseMap
 
     sparse = HealSparseMap.read(str(path))
-    if sparse.is_wide_mask_map:
-        raise InputError(f"{path} holds mask bits. Save the observed pixels as a boolean map.")
     if sparse.n_valid > MAX_PIXELS:
         raise InputError(
             f"{path} has more than {MAX_PIXELS:,} pixels. Degrade it to a lower nside."
         )
     pixels = sparse.valid_pixels
     values = sparse.get_values_pix(pixels)
+    if sparse.is_wide_mask_map:
+        bits = np.unpackbits(values, axis=1, bitorder="little")
+        if column and column not in map(str, range(bits.shape[1])):
+            raise InputError(f"{path} holds {bits.shape[1]} bits. Give one's number as `column`.")
+        values = bits[:, int(column)] if column else bits.any(axis=1)
     if sparse.is_rec_array:
         values = values[match_name(list(values.dtype.names), column or sparse.primary, str(path))]
     return sparse.nside_sparse, pixels, values
@@ -144,7 +155,8 @@ def _read_healpix(
     pixels, values, null = None, hdu.data, header.get("BLANK")
     if isinstance(hdu, fits.BinTableHDU | fits.TableHDU):
         names = list(hdu.columns.names)
-        if len(names) > 1 and names[0].upper() in PIXEL_COLUMNS:
+        explicit = header.get("INDXSCHM") == "EXPLICIT" or header.get("OBJECT") == "PARTIAL"
+        if len(names) > 1 and (explicit or names[0].upper() in PIXEL_COLUMNS):
             pixels = hdu.data[names.pop(0)].astype(np.int64).ravel()
         chosen = hdu.columns[
             match_name(names, column or _default_column(names, path, mask), str(path))
@@ -158,12 +170,24 @@ def _read_healpix(
     complete = size == 12 * nside**2 or (
         pixels is not None and bool({"NSIDE", "HPXNSIDE"} & set(header))
     )
-    if not complete or nside.bit_count() != 1:
+    if not (complete and nside):
         raise InputError(
-            f"{path} is not a HEALPix map with an nside that is a power of two. Give a full-sky "
-            "map, a partial one with NSIDE in its header, or a HealSparse file."
+            f"{path} is not a HEALPix map. Give a full-sky map, a partial one with NSIDE in its "
+            "header, or a HealSparse file."
         )
     return nside, pixels, values.reshape(-1), null
+
+
+def _regridded(
+    nside: int, rings: np.ndarray, values: np.ndarray
+) -> tuple[int, np.ndarray, np.ndarray]:
+    """A RING map of any nside as NESTED pixels, two to four times finer, by their centres."""
+    grid, coarse = Healpix_Base(nside, "RING"), 2 ** nside.bit_length()
+    landed = pixels_of(coarse, grid.pix2vec(rings))
+    near = np.union1d(landed, neighbours(coarse, landed))
+    pixels, order = children(near[near >= 0], coarse, 2 * coarse), np.argsort(rings)
+    index = find(rings[order], grid.vec2pix(centres(2 * coarse, pixels)))
+    return 2 * coarse, pixels[index >= 0], values[order][index[index >= 0]]
 
 
 def _stated_markers(header: dict, null: float | None) -> list[float]:

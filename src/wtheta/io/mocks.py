@@ -10,8 +10,9 @@ import numpy as np
 from wtheta.errors import InputError
 from wtheta.io import flask, store
 from wtheta.seeds import stream
-from wtheta.simulate.lognormal import Parent
+from wtheta.simulate.lognormal import Parent, masked
 from wtheta.sky.maps import Footprint, SkyMap
+from wtheta.sky.voids import check_filled
 
 LEAST_EXCESS = 1.5
 
@@ -56,9 +57,11 @@ class MockSet:
         if not (self.flask and self.flask["catalogues"]):
             return Parent.drawn(self.footprint, self.field(mock, sample), density, rng)
         path = self._path("catalogues", mock, sample)
-        galaxies = flask.read_catalogue(
-            path, self.flask["angular_coord"], self.footprint, self._number(sample)
-        )
+        shared = len(self.densities) > 1 and "{field}" not in self.flask["catalogues"]
+        field = self._number(sample) if shared else None
+        galaxies = flask.read_catalogue(path, self.flask["angular_coord"], self.footprint, field)
+        galaxies = masked(galaxies, self.footprint, rng)
+        check_filled(galaxies, self.footprint, f"{path} (is `angular_coord` right?)")
         excess = len(galaxies) / (density * self.footprint.area * 3600)
         if excess < LEAST_EXCESS:
             raise InputError(

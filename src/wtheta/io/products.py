@@ -11,6 +11,7 @@ from astropy.table import Column, Table, vstack
 
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Measurement, Pair, is_singular, joint_covariance
+from wtheta.clustering.withheld import REASON
 from wtheta.io import store
 from wtheta.io.redshifts import read_redshifts as read_redshifts
 from wtheta.io.store import Provenance
@@ -117,7 +118,8 @@ def measurement_table(measurement: Measurement) -> Table:
     bins = measurement.bins
     angles = {"theta_min": bins.edges[:-1], "theta_max": bins.edges[1:], "theta": bins.centres}
     columns = {**angles, "w": measurement.w, "w_err": measurement.error}
-    return Table(columns, units=dict.fromkeys(angles, "arcmin"))
+    meta = {} if measurement.reported.all() else {"withheld": f"Some w are NaN. {REASON}"}
+    return Table(columns, units=dict.fromkeys(angles, "arcmin"), meta=meta)
 
 
 def write_measurements(
@@ -143,7 +145,7 @@ def write_measurements(
         "w": np.concatenate([m.w for m in measurements.values()]),
         "covariance": joint_covariance(list(measurements.values())),
         "added_covariance": np.hstack(
-            [m.added_covariance + 0 * m.covariance for m in measurements.values()]
+            [m.added_covariance + np.zeros_like(m.covariance) for m in measurements.values()]
         ),
         "resamplings": resamplings,
     }

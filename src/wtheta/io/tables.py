@@ -38,19 +38,28 @@ DEC_NAMES = (
     "Dec.",
     "coord_dec",
 )
+TOP = 2**20
+"""The bytes of a text table within which its names stand."""
 
 
 def open_table(
-    path: Path | str, hdu: str | int | None = None, *, marks: Sequence[str] = RA_NAMES
+    path: Path | str,
+    hdu: str | int | None = None,
+    *,
+    marks: Sequence[str] = RA_NAMES,
+    top: bool = False,
 ) -> Table:
     """A table whose FITS columns stay on disk until `take` asks for them.
 
     `hdu` names one of several tables: a FITS extension, by name or number, or a path in HDF5.
-    Without it, the one FITS table that has a column in `marks` is meant.
+    Without it, the one FITS table that has a column in `marks` is meant. With `top`, the rows
+    may be cut short, and only the names of the columns count.
     """
     path = Path(path)
     with reading(path, folder=True):
-        table = columnar.read_parquet(path) if path.is_dir() else _read_file(path, hdu, marks)
+        table = (
+            columnar.read_parquet(path, top) if path.is_dir() else _read_file(path, hdu, marks, top)
+        )
     table.meta["path"] = str(path)
     return table
 
@@ -102,24 +111,25 @@ def find_column(table: Table, usual: Sequence[str], what: str, setting: str) -> 
     )
 
 
-def _read_file(path: Path, hdu: str | int | None, marks: Sequence[str]) -> Table:
+def _read_file(path: Path, hdu: str | int | None, marks: Sequence[str], top: bool) -> Table:
     with get_readable_fileobj(path.resolve(), encoding="binary") as raw:
         start = raw.read(8)
         raw.seek(0)
         if start.startswith(b"SIMPLE"):
-            return _read_fits(path, hdu, marks)
+            return _read_fits(path, hdu, marks, top)
         if start.startswith(b"\x89HDF"):
-            return columnar.read_hdf5(path, hdu)
-        if start.startswith(b"# %ECSV"):
-            return Table.read(raw.read().decode(), format="ascii.ecsv")
+            return columnar.read_hdf5(path, hdu, top)
         if start.startswith(b"PAR1"):
-            return columnar.read_parquet(raw)
+            return columnar.read_parquet(raw, top)
+        text = raw.read(TOP) + raw.readline() if top else raw.read()
+        if start.startswith(b"# %ECSV"):
+            return Table.read(text.decode(), format="ascii.ecsv")
         from wtheta.io.text import read_text
 
-        return read_text(raw, path)
+        return read_text(text, path)
 
 
-def _read_fits(path: Path, wanted: str | int | None, marks: Sequence[str]) -> Table:
+def _read_fits(path: Path, wanted: str | int | None, marks: Sequence[str], top: bool) -> Table:
     with fits.open(path.resolve(), memmap=True, character_as_bytes=True) as hdus:
         tables = {
             hdu.name if hdu.name and not str(wanted).isdigit() else str(number): hdu
@@ -135,6 +145,8 @@ def _read_fits(path: Path, wanted: str | int | None, marks: Sequence[str]) -> Ta
                 or names[:1]
             )
         chosen = tables[columnar.choose_part(names, None if wanted is None else str(wanted), path)]
+        if top:
+            return Table(names=chosen.columns.names)
         # Stripping spaces would read every column of text now.
         table = Table.read(
             chosen, unit_parse_strict="silent", mask_invalid=False, strip_spaces=False

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from pathlib import Path
-from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -23,9 +22,9 @@ _COMMENT = re.compile(rb"\n#[^\n]*")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 
 
-def read_text(raw: IO[bytes], path: Path) -> Table:
+def read_text(text: bytes, path: Path) -> Table:
     """The table under the last line of names that comes before the first row of numbers."""
-    *head, rest = re.sub(rb"\r\n?", b"\n", raw.read() + b"\n").split(b"\n", LINES_SEARCHED)
+    *head, rest = re.sub(rb"\r\n?", b"\n", text + b"\n").split(b"\n", LINES_SEARCHED)
     lines = [line.decode("utf-8-sig") for line in head]
     separator, names, header, start = _layout(lines, path)
     cells = (cell for line in lines[start:] for cell in _split(line, separator))

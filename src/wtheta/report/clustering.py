@@ -6,6 +6,7 @@ import numpy as np
 from astropy.table import Table
 
 from wtheta.clustering.estimator import Measurement, is_singular, joint_covariance
+from wtheta.clustering.withheld import REASON
 from wtheta.plots import wtheta as plots
 from wtheta.report.section import Finding, Picture, Section, listing
 
@@ -68,6 +69,10 @@ def label_of(pair: tuple[str, str]) -> str:
 def _findings(
     answer: Measurements, versions: Mapping[str, Measurements], verdict: Table
 ) -> Iterator[Finding]:
+    if limit := max(
+        m.bins.edges[m.reported.argmax()] * (not m.reported[0]) for m in answer.values()
+    ):
+        yield Finding(f"Some angles below {limit:.3g}′ are withheld. {REASON}")
     if len(versions) == 1:
         yield Finding("There are no tracers, so w(θ) is not corrected for observing conditions.")
     elif not len(verdict):
@@ -90,9 +95,7 @@ def _findings(
             passed=not problems,
         )
         for name, version in list(versions.items())[1:-1]:
-            deficit = max(
-                np.mean(((m.w - version[p].w) / m.error)[m.bins.judged]) for p, m in answer.items()
-            )
+            deficit = max(m.mean_sigma(m.w - version[p].w) for p, m in answer.items())
             if deficit > OVERFIT:
                 yield Finding(
                     f"The set-up {name} over-fits: its w(θ) is {deficit:.0f}σ too low.", False

@@ -62,6 +62,15 @@ def poisson_points(
     return points[rng.random(len(points)) < footprint.at(points)]
 
 
+def masked(galaxies: Sample, footprint: Footprint, rng: np.random.Generator) -> Sample:
+    """A mock thinned by the footprint's fractions, unless its density already follows them."""
+    fraction, everywhere = footprint.at(galaxies.points), footprint.values.astype(float)
+    halfway = (everywhere.mean() + np.average(everywhere, weights=everywhere)) / 2
+    if fraction.mean() > halfway:
+        return galaxies
+    return galaxies[rng.random(len(fraction)) < fraction]
+
+
 @dataclass(frozen=True, eq=False)
 class Parent:
     """An over-dense catalogue, from which true and contaminated ones are thinned.

@@ -7,12 +7,12 @@ import numpy as np
 from wtheta.errors import InputError
 from wtheta.sky.maps import Footprint, SkyMap
 from wtheta.sky.pixels import FINEST, neighbours
+from wtheta.sky.randoms import check_randoms
 from wtheta.sky.sample import Sample
+from wtheta.sky.voids import check_filled
 
 MAX_OUTSIDE = 0.5
 """A mask may remove galaxies, but not most of them."""
-MAX_EMPTY = 0.02
-"""The share of a footprint that may lie where there are no galaxies at all."""
 RANDOMS_PER_PIXEL = 16
 
 log = logging.getLogger(__name__)
@@ -38,11 +38,21 @@ def seen_by(randoms: Sample | None, grid: Footprint) -> Footprint:
     return Footprint(grid.nside, grid.pixels, counts * grid.values.sum() / counts.sum())
 
 
-def on_footprint(sample: Sample, footprint: Footprint, where: str, *, exact: bool = True) -> Sample:
+def on_footprint(
+    sample: Sample, footprint: Footprint, where: str, *, randoms: Sample | None = None
+) -> Sample:
     """The galaxies in the footprint, provided that the two describe the same sky.
 
-    A footprint made from randoms is not `exact`: pixels next to it count as inside.
+    If it was made from `randoms` it is not exact, so pixels next to it count as inside.
     """
+    kept = _inside(sample, footprint, where, exact=randoms is None)
+    if randoms is not None:
+        check_randoms(kept, randoms, footprint, where)
+    check_filled(kept, footprint, where, randoms)
+    return kept
+
+
+def _inside(sample: Sample, footprint: Footprint, where: str, *, exact: bool) -> Sample:
     region: SkyMap = footprint
     if not exact:
         pixels = np.union1d(footprint.pixels, neighbours(footprint.nside, footprint.pixels))
@@ -63,23 +73,3 @@ def on_footprint(sample: Sample, footprint: Footprint, where: str, *, exact: boo
         len(inside),
     )
     return sample[inside]
-
-
-def check_filled(sample: Sample, footprint: Footprint, where: str) -> None:
-    """Refuse a footprint with large parts that the catalogue does not cover.
-
-    Such parts would be measured as enormous voids.
-    """
-    nside = min(footprint.nside, 256)
-    while nside > 1 and len(sample) < 100 * footprint.resampled(nside).values.sum():
-        nside //= 2
-    coarse = footprint.resampled(nside)
-    expected = coarse.values * len(sample) / coarse.values.sum()
-    empty = (
-        coarse.values[(sample.counts(coarse) == 0) & (expected > 50)].sum() / coarse.values.sum()
-    )
-    if empty > MAX_EMPTY:
-        raise InputError(
-            f"{empty:.0%} of the footprint holds none of the galaxies in {where}. Use a mask, or "
-            "randoms, of the same area as the catalogue."
-        )

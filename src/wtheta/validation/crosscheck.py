@@ -58,7 +58,7 @@ def cross_check(
         [(galaxies, galaxies, clones, clones)], patches, bins, counter="treecorr", threads=threads
     )
     correlations = [Correlation.auto(galaxies, m.select(galaxies)) for m in (online, batch)]
-    same, ours = measure(correlations, footprint, patches, bins, threads=threads)
+    same, ours = measure(correlations, footprint, patches, bins, threads=threads, withhold=False)
     return Table(
         {
             "theta": bins.centres,

@@ -69,7 +69,7 @@ class Trial:
         """The first row measured as a survey is: `w` and `resamplings`, raw then uniform."""
         catalogues = self.catalogues(parents)
         wanted = self.correlations(catalogues, self.selections(catalogues))[: 2 * len(self.pairs)]
-        results = measure(wanted, self.footprint, patches, bins, **options)
+        results = measure(wanted, self.footprint, patches, bins, withhold=False, **options)
         return {
             key: np.array(np.split(np.array([getattr(m, key) for m in results]), 2))
             for key in ("w", "resamplings")
