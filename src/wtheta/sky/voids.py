@@ -208,7 +208,7 @@ def _bare_edges(levels: list[Cells], mask: Footprint | None) -> np.ndarray:
 
 def _on_edge(cells: SkyMap) -> np.ndarray:
     around = neighbours(cells.nside, cells.pixels)[:, ::2]
-    return ((cells.index(around, cells.nside) < 0) & (around >= 0)).any(axis=1)
+    return np.sum((cells.index(around, cells.nside) < 0) & (around >= 0), axis=1) > 0
 
 
 def _shift(finest: Cells, bare: np.ndarray) -> float:
