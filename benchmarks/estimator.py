@@ -37,7 +37,7 @@ with tempfile.TemporaryDirectory() as folder:
 rng = np.random.default_rng(0)
 footprint = products.read_footprint(RESULTS / "sky/footprint.fits")
 patches = products.read_patches(RESULTS / "bright/patches.fits")
-galaxies = products.read_sample(RESULTS / "bright/catalogue.fits")
+galaxies = products.read_saved_sample(RESULTS / "bright/catalogue.fits")
 
 
 def ours() -> Measurement:

@@ -28,9 +28,7 @@ from wide import (
 )
 from wide_jobs import curves, sigma
 
-from wtheta.io import products
-from wtheta.io.clones import write_clones
-from wtheta.io.store import Provenance
+import wtheta as wt
 from wtheta.seeds import stream
 from wtheta.sky.sample import Sample
 
@@ -78,13 +76,12 @@ def through_files(galaxies: Sample, rng: np.random.Generator) -> tuple[np.ndarra
     """By pixel: the galaxies, their total weight, the clones, and 1 + δ_OR."""
     method = default(False, TYPICAL.tracers)
     galaxies = galaxies.with_columns(input_row=np.arange(len(galaxies)))
-    found = method.select(galaxies)
+    found = wt.correct(wt.Galaxies(wt.Survey(method.footprint), "4", galaxies), method)
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{name}.fits") for name in ("weights", "clones", "selection")]
-        products.write_weights(paths[0], {"4": galaxies}, {"4": found}, Provenance())
-        chunks = method.clones(galaxies, CLONES, rng, samples=[(galaxies, found)])
-        write_clones(paths[1], chunks, {}, CLONES * len(galaxies), Provenance())
-        products.write_selections(paths[2], {"4": found}, Provenance())
+        found.save_weights(paths[0])
+        found.save_clones(paths[1], CLONES, seed=int(rng.integers(2**31)))
+        found.save_selections(paths[2])
         weights, clones = map(Table.read, paths[:2])
         return (
             counts(weights["RA"], weights["DEC"]),

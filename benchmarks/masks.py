@@ -13,8 +13,11 @@ from astropy.io import fits
 from astropy.wcs import WCS
 from common import row, run, timed
 
-from wtheta.io.mask_images import KIDS_BITS, read_mask_image, write_mask_image
+from wtheta.kids.mask_images import KIDS_BITS, read_mask_image
 from wtheta.simulate.tiles import MASK_NSIDE, draw_footprint, draw_tiles
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from mask_painter import write_mask_image
 
 BOUNDS = 359.43, 0.57, -30.7, -29.7
 STRIDE = 50

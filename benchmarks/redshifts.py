@@ -7,9 +7,10 @@ from timeit import repeat
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from wtheta.kids.synthetic.conditions import LIMITS
+from wtheta.kids.synthetic.photometry import observe
+from wtheta.kids.synthetic.populations import RED
 from wtheta.redsequence import train
-from wtheta.simulate.photometry import TYPICAL_LIMITS, observe
-from wtheta.simulate.populations import RED
 
 REFERENCE = Path(__file__).parents[1] / "tests" / "redsequence_reference.py"
 GALAXIES, SPECTRA, CHECKED = 500_000, 10_000, 500
@@ -18,7 +19,7 @@ GALAXIES, SPECTRA, CHECKED = 500_000, 10_000, 500
 def main() -> None:
     rng = np.random.default_rng(0)
     z = rng.uniform(0.05, 0.9, GALAXIES)
-    table = observe(RED.draw(z, rng), TYPICAL_LIMITS, rng)
+    table = observe(RED.draw(z, rng), np.array([mean for mean, _ in LIMITS.values()]), rng)
     columns = [
         np.column_stack([table[f"{name}_{band}"] for band in "ugriZ"])
         for name in ("MAG_GAAP", "MAGERR_GAAP")

@@ -93,7 +93,7 @@ def errors(case: Case, index: int, use: str, tried: list[tuple]) -> np.ndarray:
         {"true": TRUE_MAPS[case.shape], "all": tuple(TRACERS)},
     )
     found = [select(rival, maps[which], setting, galaxies) for rival, which, setting in tried]
-    w = sky(False).sketcher(
+    w = sky(False).estimator(
         [Correlation.auto(galaxies, s) for s in (effect(case).selection, *found)]
     )
     return w[1:] - w[0]

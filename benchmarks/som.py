@@ -15,7 +15,7 @@ SHOWN = 100_000
 rng = np.random.default_rng(0)
 footprint = products.read_footprint(RESULTS / "sky/footprint.fits")
 tracers = products.read_tracers(RESULTS / "sky/tracers.fits")
-galaxies = products.read_sample(RESULTS / "bright/catalogue.fits")
+galaxies = products.read_saved_sample(RESULTS / "bright/catalogue.fits")
 names = ["MU_THRESHOLD", "psf_ell", "psf_fwhm"]
 values = tracers.of_galaxies(galaxies, names)
 

@@ -8,12 +8,13 @@ import numpy as np
 from astropy.table import Table
 from common import NAME, RESULTS, row, timed
 
-from wtheta.config.kids import LIMITS
 from wtheta.io import products, store
-from wtheta.io.tiles import Tile
+from wtheta.kids.bands import in_bands
+from wtheta.kids.presets import LIMITS, RED_SAMPLES
+from wtheta.kids.tiles import Tile
 from wtheta.redsequence import Model, chain
 from wtheta.redsequence.luminosity import SDSS_R_PIVOT
-from wtheta.redsequence.samples import DENSE, LUMINOUS, find_candidates
+from wtheta.redsequence.samples import find_candidates
 
 TILES, ROWS, COLUMNS = 50, 100_000, 306
 FAINT = 0.7
@@ -36,10 +37,12 @@ def one_job(path: str) -> Table:
     for _ in range(TILES):
         tile = Tile(path, "MASK & 28668 == 0", footprint)
         tile.sums(["MU_THRESHOLD", "Level", "BackGr", "EXTINCTION_r", *LIMITS], 1024)
-        photometry.append(tile.photometry(chain.faintest([DENSE, LUMINOUS], SDSS_R_PIVOT)))
+        photometry.append(
+            tile.photometry(chain.faintest(chain.definitions(RED_SAMPLES), SDSS_R_PIVOT))
+        )
     store.write_table(f"{path}.bright.fits", chain.stacked(photometry), store.Provenance())
     return find_candidates(
-        model, chain.in_bands(store.read_native(f"{path}.bright.fits"), list("ugriZ"))
+        model, in_bands(store.read_native(f"{path}.bright.fits"), list("ugriZ")), l_min=0.5
     )
 
 

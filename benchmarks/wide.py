@@ -18,14 +18,15 @@ from joblib import Memory
 from threadpoolctl import threadpool_limits
 
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.map_engine import Sketcher
+from wtheta.clustering.map_engine import GridEstimator
 from wtheta.config.wide import TRACERS
 from wtheta.seeds import stream
 from wtheta.selection.organised import OrganisedRandoms
 from wtheta.selection.recipe import Recipe
+from wtheta.simulate.lenses import BINS
 from wtheta.simulate.lognormal import Fields, Parent
 from wtheta.simulate.systematics import Systematic, systematic
-from wtheta.simulate.wide import BINS, WideSurvey
+from wtheta.simulate.wide import WideSurvey
 from wtheta.sky.maps import SkyMap
 from wtheta.sky.patches import Patches, make_patches
 from wtheta.sky.sample import Sample
@@ -69,7 +70,7 @@ class Sky:
         self.tracers = Tracers(self.survey.grid, self.survey.maps).coarsened(1024)
         self.spectra = wanted["bias"] ** 2 * matter_spectra(Cosmology(), [LENS.redshifts])
         self.fields = Fields(self.survey.grid)
-        self.sketcher = Sketcher(self.footprint, ANGLES, 6)
+        self.estimator = GridEstimator(self.footprint, ANGLES, 6)
 
     @cached_property
     def patches(self) -> Patches:

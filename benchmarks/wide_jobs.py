@@ -5,7 +5,7 @@ from wide import ANGLES, MOCKS, USUAL, Case, default, each, effect, kept, mock, 
 
 from wtheta.calibration.mocks import Calibrator
 from wtheta.calibration.regression import Calibration
-from wtheta.calibration.verdict import assess
+from wtheta.checks.correction import assess
 from wtheta.clustering.estimator import Measurement
 from wtheta.clustering.map_engine import Correlation, measure
 from wtheta.config.analysis import Calibration as Settings
@@ -20,7 +20,7 @@ def corrected(case: Case, index: int) -> tuple[np.ndarray, float]:
     found = default(case.small, case.tracers).select(galaxies)
     grid = own.tracers.grid
     error = found.values - own.survey.grid.expected(truth, grid.nside) / grid.values
-    w = own.sketcher([Correlation.auto(galaxies, s) for s in (truth, found, None)])
+    w = own.estimator([Correlation.auto(galaxies, s) for s in (truth, found, None)])
     return w, float(np.sqrt(np.average(error**2, weights=grid.values)))
 
 

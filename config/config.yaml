@@ -15,11 +15,6 @@ mocks:
   batch: 15
 validation:
   biases: [100C, 100Cx4]
-  pairs: # bias, recovery
+  pairs: # contamination, recovery
     - [100C, 100A]
     - [800Ares2, 800Ares2]
-lrg:
-  calibration:
-    mocks: 36
-  mocks:
-    nside: 1024

@@ -7,7 +7,7 @@ synthetic:
     - [-31, 54, -35.6, -25.6]
   coverage: 0.77
 validation:
-  pairs: # bias, recovery: Table 3 of Johnston et al. (2021)
+  pairs: # contamination, recovery: Table 3 of Johnston et al. (2021)
     - [100A, 100A]
     - [100A, 100C]
     - [100C, 100A]

@@ -4,6 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
+  - annotated-types=0.7.0
   - astropy-base=8.0.1
   - camb=1.6.5 # this pyccl fails with camb 2
   - corner=2.3.0

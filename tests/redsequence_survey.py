@@ -11,23 +11,29 @@ from types import SimpleNamespace
 import numpy as np
 from astropy.table import Table, vstack
 
-from wtheta.bands import BANDS
+from wtheta.kids.presets import BANDS, RED_SAMPLES
+from wtheta.kids.synthetic.photometry import observe
+from wtheta.kids.synthetic.populations import BLUE, RED, STAR_DENSITY, Z_MAX, draw_stars
+from wtheta.kids.synthetic.spectroscopy import SURVEYS
 from wtheta.redsequence import train
+from wtheta.redsequence.chain import definitions
 from wtheta.redsequence.distributions import (
-    EXTRA_BINS,
-    MAIN_BINS,
+    RedshiftBin,
     StudentT,
     redshift_distribution,
     scatter,
     summarise_bin,
 )
 from wtheta.redsequence.purity import fit_star_boundary, star_colours
-from wtheta.redsequence.samples import DENSE, LUMINOUS, calibrate, find_candidates
+from wtheta.redsequence.samples import calibrate, find_candidates
 from wtheta.seeds import stream
-from wtheta.simulate.photometry import TYPICAL_LIMITS, observe
-from wtheta.simulate.populations import BLUE, RED, STAR_DENSITY, Z_MAX, draw_stars
-from wtheta.simulate.spectroscopy import SURVEYS
 
+DENSE, LUMINOUS = definitions(RED_SAMPLES)
+RED_BINS = [
+    RedshiftBin(name, *z) for name, sample in RED_SAMPLES.items() for z in pairwise(sample["edges"])
+]
+MAIN_BINS, EXTRA_BINS = [*RED_BINS[:3], RED_BINS[5]], RED_BINS[3:5]
+TYPICAL_LIMITS = np.array([25.2, 26.2, 26.0, 24.7, 25.3, 24.4, 24.5, 23.9, 23.9])
 DEPTH_SCATTER = [0.11, 0.15, 0.15, 0.28, 0.2, 0.2, 0.2, 0.2, 0.2]
 
 
@@ -92,7 +98,9 @@ def run(area=100, seed=0):
             (table["SG_FLAG"] == 1) & (table["SG2DPHOT"] == 0) & (table["IMAFLAGS_ISO"] == 0)
         ]
 
-    with_stars, matched = (find_candidates(model, extended(t)) for t in (catalogue, spectra))
+    with_stars, matched = (
+        find_candidates(model, extended(t), l_min=DENSE.l_min) for t in (catalogue, spectra)
+    )
     stars = catalogue[catalogue["SG_FLAG"] == 0]
     boundary = fit_star_boundary(colours_of(with_stars), colours_of(stars), rng)
     candidates, matched = (t[~boundary.is_star(colours_of(t))] for t in (with_stars, matched))

@@ -9,13 +9,13 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import yaml
 from astropy.table import Table
+from mask_painter import write_mask_image
 from runs import ROOT
 
 from wtheta.io import store
-from wtheta.io.mask_images import write_mask_image
-from wtheta.io.tile_lists import mask_of
+from wtheta.kids.synthetic.survey import SyntheticKids
+from wtheta.kids.tile_lists import mask_of
 from wtheta.seeds import stream
-from wtheta.simulate.survey import Survey
 from wtheta.simulate.tiles import BOUNDS, draw_tiles, tile_centres
 from wtheta.theory import MICE, Cosmology
 
@@ -37,7 +37,7 @@ def write_release(served, own, names=()):
     """Write what the archive has to `served`, and what users fetch themselves to `own`."""
     rng, provenance = stream(1, "release"), store.Provenance()
     tiles = draw_tiles([(-3, 3, -32, -28)], 1, rng)
-    survey = Survey.draw(tiles, 1)
+    survey = SyntheticKids.draw(tiles, 1)
     objects, listed = survey.objects(MICE, 1.8), []
     for k, (name, table) in enumerate(survey.tile_catalogues(objects)):
         listed.append(f"KiDS_DR4.{k % 2}_{name}_ugriZYJHKs_cat.fits")

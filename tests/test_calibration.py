@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from wtheta.calibration import mocks
 from wtheta.calibration.regression import Calibration
 from wtheta.calibration.spectra import PIECES, Matcher
-from wtheta.calibration.verdict import assess
+from wtheta.checks.correction import assess
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Measurement
-from wtheta.clustering.map_engine import Sketcher
+from wtheta.clustering.map_engine import GridEstimator
 from wtheta.clustering.survey import measure_survey
 from wtheta.io import models
 from wtheta.io.store import Provenance
@@ -22,7 +22,7 @@ from wtheta.sky.maps import Selection
 from wtheta.sky.patches import make_patches
 from wtheta.sky.tracers import Tracers
 from wtheta.validation.recovery import Outcome
-from wtheta.validation.trials import Trial
+from wtheta.validation.study import RecoveryStudy
 
 BINS = Bins(20, 150, 8)
 PAIR = ("a", "a")
@@ -145,11 +145,11 @@ def test_calibration_removes_the_over_correction(world):
     calibrator = mocks.Calibrator(method, footprint, BINS, 1)
     tables = calibrator.calibrations(calibrator.likenesses(data, raw), 90)
     rows = [("none", "default"), ("known", "default")]
-    trial, sketcher = (
-        Trial(footprint, [PAIR], rows, {"known": {"a": truth}}, {"default": method}),
-        Sketcher(footprint, BINS),
+    study, estimator = (
+        RecoveryStudy(footprint, [PAIR], rows, {"known": {"a": truth}}, {"default": method}),
+        GridEstimator(footprint, BINS),
     )
-    results = [trial.run({"a": parent()}, sketcher) for _ in range(30)]
+    results = [study.run({"a": parent()}, estimator) for _ in range(30)]
     arrays = {key: np.array([r[key] for r in results]) for key in results[0]}
     table = Outcome(BINS, [PAIR], rows, arrays, {"default": tables}).table()
 
@@ -181,5 +181,5 @@ def test_mocks_share_galaxies_as_the_samples_do(world):
     raw = raw | {pair: replace(raw[PAIR]) for pair in (("half", "half"), ("a", "half"))}
     calibrator = mocks.Calibrator(method, footprint, BINS, 1)
     (likeness,) = calibrator.likenesses(samples, raw)
-    whole, half, *_ = calibrator.correlations(likeness, "test", 0)[2]
+    whole, half, *_ = calibrator.injection(likeness, "test", 0).correlations(likeness.pairs)[2]
     assert half.self_pairs(whole).sum() == len(half) == pytest.approx(len(whole) / 2, rel=0.05)

@@ -6,7 +6,6 @@ import yaml
 from wtheta.config import Config, load
 from wtheta.config.reference import reference
 from wtheta.errors import InputError
-from wtheta.simulate.wide import BINS
 
 ROOT = Path(__file__).parents[1]
 OWN = {"name": "mine", "survey": {"catalogue": "c.fits", "mask": "m.fits"}}
@@ -19,8 +18,7 @@ def shipped(name):
 def test_the_wide_survey_offers_22_maps_to_five_bins():
     config = shipped("wide")
     assert (len(config.setups["som"].tracers), len(config.samples), config.lrg) == (22, 5, None)
-    for name, lens in BINS.items():
-        assert config.samples[name].cut == f"{lens.low} <= Z_MEAN < {lens.high}"
+    assert config.samples["4"].cut == "0.7 <= Z_MEAN < 0.85"
 
 
 @pytest.mark.parametrize("name", ["config", "replica", "kids-dr4"])
@@ -54,6 +52,38 @@ def test_settings_that_would_be_misread_or_ignored_are_refused(text, message):
         load(OWN | yaml.safe_load(text))
 
 
+@pytest.mark.parametrize(
+    ("top", "own", "expected"),
+    [
+        ({}, {}, ("som", 0.25, 0.8, 120, 1.8, 30)),
+        (
+            {
+                "correction": "ridge",
+                "cosmology": {"sigma8": 0.7},
+                "calibration": {"mocks": 40},
+                "mocks": {"count": 5},
+            },
+            {},
+            ("ridge", 0.2905, 0.7, 40, 1.8, 5),
+        ),
+        (
+            {"correction": "ridge", "cosmology": {"sigma8": 0.7}, "mocks": {"count": 5, "bias": 2}},
+            {"correction": "som", "cosmology": {"omega_m": 0.3}, "mocks": {"count": 7}},
+            ("som", 0.3, 0.8, 120, 2, 7),
+        ),
+    ],
+)
+def test_top_level_settings_reach_an_analysis_that_has_none_of_its_own(top, own, expected):
+    lrg = load({"name": "s", "synthetic": {}, **top, "lrg": own}).lrg
+    found = lrg.correction, lrg.cosmology.omega_m, lrg.cosmology.sigma8, lrg.calibration.mocks
+    assert (*found, lrg.mocks.bias, lrg.mocks.count) == expected
+
+
+def test_flasks_mocks_serve_only_their_own_analysis():
+    config = load({"name": "s", "synthetic": {}, "mocks": {"flask": {"catalogues": "{mock}.fits"}}})
+    assert (bool(config.mocks.flask), config.lrg.mocks.flask) == (True, None)
+
+
 def test_a_catalogue_and_a_mask_are_enough():
     config = load(OWN)
     assert (config.pairs_of("bright"), config.corrections_of("bright")) == (
@@ -80,7 +110,7 @@ def test_a_built_in_setup_changes_only_where_told():
         ({"measure": {"patchs": 3}}, "`measure.patchs` is not a setting. Did you mean `patches`?"),
         (
             {"setups": {"a": {"cluster": 3}}},
-            "`setups.a.cluster` is not a setting. Did you mean `clusters`?",
+            "`setups.a`: `cluster` is not a setting. Did you mean `clusters`?",
         ),
         ({"survey": {"catalogue": "c.fits"}}, "either `mask` or `randoms`"),
         ({"measure": {"theta": [30, 3]}}, "smaller angle"),

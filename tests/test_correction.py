@@ -10,16 +10,15 @@ import skies
 from astropy.table import Table
 from real_skies import Catwise, Cmass
 
+import wtheta as wt
 from wtheta.calibration.mocks import LEAST_MOCKS, Calibrator
 from wtheta.calibration.spectra import PIECES
-from wtheta.calibration.verdict import assess
+from wtheta.checks.correction import assess
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.map_engine import Correlation, Sketcher, measure
+from wtheta.clustering.map_engine import Correlation, GridEstimator, measure
 from wtheta.errors import InputError
-from wtheta.io import models, products
-from wtheta.io.clones import write_clones
+from wtheta.io import models
 from wtheta.io.store import Provenance
-from wtheta.selection.choices import select_all
 from wtheta.selection.organised import OrganisedRandoms, Recipe
 from wtheta.simulate.lognormal import Fields, Parent
 from wtheta.sky.maps import Selection, SkyMap
@@ -36,7 +35,7 @@ class World:
         rng, self.bins = np.random.default_rng(5), bins
         self.footprint = footprint = skies.box(0, -20, width, height, nside)
         xyz, fields = skies.centres(footprint), Fields(footprint)
-        self.patches, self.sketch = make_patches(footprint, 20), Sketcher(footprint, bins)
+        self.patches, self.sketch = make_patches(footprint, 20), GridEstimator(footprint, bins)
 
         def pattern():
             tile = hp.vec2pix(64, *(xyz @ np.linalg.qr(rng.standard_normal((3, 3)))[0]).T)
@@ -151,13 +150,13 @@ def test_calibration_stops_early_and_does_not_depend_on_threads():
 
 def test_it_says_which_tracers_it_used_and_a_stored_model_uses_the_same(tmp_path):
     method, galaxies = world().method(22), world().parents[1].thinned(world().truth(0.25))
-    selections, terms = select_all(method, {"a": galaxies})
-    assert {"t0", "t1", "t2"} <= set(" ".join(terms["tracers"]).split())
-    assert 3 < terms["parameters"].sum() < 40
+    selection, terms = method.explained(galaxies)
+    assert {"t0", "t1", "t2"} <= {name for term in terms for name in term.tracers.split()}
+    assert 3 < sum(term.parameters for term in terms) < 40
 
     models.write_model(tmp_path / "som.fits", method, Provenance())
     stored = models.read_model(tmp_path / "som.fits", method.footprint, method.tracers)
-    np.testing.assert_array_equal(stored.select(galaxies).values, selections["a"].values)
+    np.testing.assert_array_equal(stored.select(galaxies).values, selection.values)
 
 
 def test_clusters_take_up_what_no_curve_or_product_can():
@@ -209,12 +208,11 @@ def test_exported_weights_randoms_and_map_are_right_as_they_stand(tmp_path, rng)
     for parent in world().parents[:4]:
         galaxies = parent.thinned(truth)
         galaxies = galaxies.with_columns(input_row=np.arange(len(galaxies)))
-        found, files = {"a": method.select(galaxies)}, [tmp_path / f"{k}.fits" for k in range(3)]
-        products.write_weights(files[0], {"a": galaxies}, found, Provenance())
-        write_clones(
-            files[1], method.clones(galaxies, 10, rng), {}, 10 * len(galaxies), Provenance()
-        )
-        products.write_selections(files[2], found, Provenance())
+        found = wt.correct(wt.Galaxies(wt.Survey(footprint), "a", galaxies), method)
+        files = [tmp_path / f"{k}.fits" for k in range(3)]
+        found.save_weights(files[0])
+        found.save_clones(files[1], 10)
+        found.save_selections(files[2])
         weights, clones = Table.read(files[0]), Table.read(files[1])
         contrast = hp.read_map(files[2], nest=True, partial=True)[footprint.pixels]
         data = counts(weights)

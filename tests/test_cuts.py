@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wtheta.errors import InputError
-from wtheta.io.catalogues import read_sample
+from wtheta.io.catalogues import randoms_options, read_sample
 from wtheta.io.rows import columns_for
 from wtheta.io.tables import open_table
 from wtheta.sky.cuts import evaluate, passes
@@ -182,6 +182,10 @@ def files(tmp_path):
     return tmp_path / "galaxies.fits", tmp_path / "randoms.fits"
 
 
+def read_randoms(path, cuts, weight=None, own=None):
+    return read_sample(path, **randoms_options(open_table(path), own or {}, cuts, weight))
+
+
 def by_row(sample):
     return dict(zip(sample.columns["input_row"].tolist(), sample.weights.tolist(), strict=True))
 
@@ -191,14 +195,14 @@ def test_randoms_get_each_part_of_a_cut_and_a_weight_that_they_can(files, cut, c
     caplog.set_level(logging.INFO, "wtheta")
     options = {"cuts": [cut], "weight": "FKP * (2 * CP - 1)"}
     assert by_row(read_sample(files[0], **options)) == {0: 1, 3: 12}
-    assert by_row(read_sample(files[1], **options, randoms=True)) == {0: 1, 2: 3, 3: 4}
+    assert by_row(read_randoms(files[1], **options)) == {0: 1, 2: 3, 3: 4}
     assert "drops 2 of 4 rows, 1 of them for a missing value" in caplog.text
     assert "`Z > 0.4` does not cut it" in caplog.text
 
 
 def test_randoms_whose_column_has_another_name_need_their_own_cut(files):
-    options = {"cuts": ["PIXEL_NOBS >= 2"], "randoms": True}
+    options = {"cuts": ["PIXEL_NOBS >= 2"]}
     with pytest.raises(InputError, match=r"has `NOBS` .* their own `cut`"):
-        read_sample(files[1], **options)
+        read_randoms(files[1], **options)
     own = {"cut": "NOBS >= 2", "weight": "2 * FKP"}
-    assert by_row(read_sample(files[1], **options, own=own)) == {0: 2, 1: 4, 2: 6}
+    assert by_row(read_randoms(files[1], **options, own=own)) == {0: 2, 1: 4, 2: 6}

@@ -13,7 +13,7 @@ import pytest
 
 from wtheta.errors import InputError
 from wtheta.io.download import download
-from wtheta.io.tile_lists import mask_of, read_tile_list
+from wtheta.kids.tile_lists import mask_of, read_tile_list
 
 BODY = np.random.default_rng(0).bytes(300_000)
 SHA256 = hashlib.sha256(BODY).hexdigest()

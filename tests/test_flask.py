@@ -9,11 +9,11 @@ import skies
 from astropy.io import fits
 from astropy.table import Table
 
+import wtheta as wt
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.map_engine import Correlation, measure
 from wtheta.errors import InputError
 from wtheta.io import flask
-from wtheta.io.mocks import MockSet
 from wtheta.sky.maps import Footprint
 from wtheta.sky.patches import make_patches
 from wtheta.sky.redshifts import bright_redshifts
@@ -65,7 +65,7 @@ def mocks_in(folder, densities, angular_coord=None, footprint=FOOTPRINT):
         "catalogues": f"{folder}/{{mock}}.dat",
         "angular_coord": angular_coord,
     }
-    return MockSet(footprint, densities, [], settings, 1)
+    return wt.Mocks(footprint, None, densities, flask=settings)
 
 
 @pytest.mark.parametrize(("written", "stated"), [(0, 1), (1, 0), (0, 2), (1, None)])
@@ -120,7 +120,7 @@ def test_maps_become_mocks(tmp_path, rng):
     )
     hp.write_map(tmp_path / "mock3-f2z1.fits", contrast)
     settings = {"maps": str(tmp_path / "mock{mock}-f{field}z1.fits"), "catalogues": None}
-    galaxies = MockSet(FOOTPRINT, {"a": 9, "b": 2}, [], settings, 1).parent(3, "b").thinned()
+    galaxies = wt.Mocks(FOOTPRINT, None, {"a": 9, "b": 2}, flask=settings).parent(3, "b").thinned()
     assert np.polyfit(values, galaxies.counts(FOOTPRINT) / FOOTPRINT.areas, 1) == pytest.approx(
         [2, 2], rel=0.03
     )
@@ -131,10 +131,10 @@ def test_a_catalogue_too_sparse_to_thin_is_refused(tmp_path, rng):
     settings = {"maps": None, "catalogues": str(tmp_path / "{mock}.dat"), "angular_coord": 2}
     density = 2000 / FOOTPRINT.area / 3600
     assert len(
-        MockSet(FOOTPRINT, {"a": density / 2}, [], settings, 1).parent(1, "a").thinned()
+        wt.Mocks(FOOTPRINT, None, {"a": density / 2}, flask=settings).parent(1, "a").thinned()
     ) == pytest.approx(1000, rel=0.1)
     with pytest.raises(InputError, match="twice the density"):
-        MockSet(FOOTPRINT, {"a": density}, [], settings, 1).parent(1, "a")
+        wt.Mocks(FOOTPRINT, None, {"a": density}, flask=settings).parent(1, "a")
 
 
 @pytest.fixture

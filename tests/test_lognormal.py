@@ -4,7 +4,7 @@ import pytest
 import skies
 
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.map_engine import Correlation, Sketcher
+from wtheta.clustering.map_engine import Correlation, GridEstimator
 from wtheta.simulate.lognormal import Fields, Parent, amplified
 from wtheta.sky.maps import Footprint, SkyMap
 from wtheta.theory import ELL, binned_w
@@ -39,7 +39,7 @@ def test_galaxies_have_the_input_w(rng):
     spectrum = 3e-2 * ELL / (ELL + 20) ** 2.3
     fields, sketch = (
         Fields(footprint),
-        Sketcher(footprint, bins, 25),
+        GridEstimator(footprint, bins, 25),
     )
     densities = [fields.lognormal(spectrum[None, None], rng)[0] for _ in range(10)]
     w = sketch(

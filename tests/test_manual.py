@@ -86,10 +86,14 @@ def test_fifteen_lines_reach_a_calibrated_w_and_the_commands_work(folder):
 
 def test_python_examples(folder, monkeypatch):
     monkeypatch.chdir(folder)
-    names = {}
+    frame = Table.read("galaxies.fits").to_pandas().rename(columns={"w_fkp": "w"})
+    names = {"frame": frame, "dust_map": (hp.read_map("ebv.fits"), "ring")}
     for page in ("docs/api.md", "docs/fits.md"):
         exec("\n".join(blocks(page, "python")), names)
     assert names["fit"].blinded
+    assert names["result"].verdict.passed
+    assert frame["w_sys"].std() > 0.1
+    assert {Path(name).exists() for name in ("w.sacc", "blinding/mine.key")} == {True}
     raw, final, uniform = (names[name] for name in ("raw", "measurement", "uniform"))
     assert 0 < abs(final.w - raw.w)[0] < raw.error[0] < (uniform.w - raw.w)[0]
 

@@ -4,7 +4,7 @@ import reference
 import skies
 
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.map_engine import Correlation, Sketcher, measure
+from wtheta.clustering.map_engine import Correlation, GridEstimator, measure
 from wtheta.errors import InputError
 from wtheta.sky.patches import make_patches
 
@@ -121,7 +121,7 @@ def test_sketch_follows_the_full_measurement(field, rng):
         [Correlation.auto(galaxies, skies.blotchy(footprint, rng))],
     )
     (full,) = measure(correlations, footprint, patches, bins)
-    (sketch,) = Sketcher(footprint, bins, 3)(correlations)
+    (sketch,) = GridEstimator(footprint, bins, 3)(correlations)
     assert np.abs((sketch - full.w) / full.error).max() < 0.3
 
 

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from astropy.io import fits
 from astropy.wcs import WCS
+from mask_painter import write_mask_image
 
 from wtheta.errors import InputError
-from wtheta.io.mask_images import KIDS_BITS, read_mask_image, write_mask_image
+from wtheta.kids.mask_images import KIDS_BITS, read_mask_image
 from wtheta.sky.images import merge_footprints
 from wtheta.sky.maps import Footprint
 

@@ -5,13 +5,14 @@ import pytest
 from astropy.cosmology import Planck15
 from astropy.table import Table
 from numpy.testing import assert_allclose, assert_array_equal
+from redsequence_survey import TYPICAL_LIMITS
 from scipy import integrate, stats
 
 from wtheta.errors import InputError
+from wtheta.kids.synthetic.photometry import observe
+from wtheta.kids.synthetic.populations import BLUE, RED, STAR_DENSITY, Z_MAX, draw_stars
+from wtheta.kids.synthetic.spectroscopy import SURVEYS
 from wtheta.redsequence.luminosity import SDSS_R_PIVOT
-from wtheta.simulate.photometry import TYPICAL_LIMITS, observe
-from wtheta.simulate.populations import BLUE, RED, STAR_DENSITY, Z_MAX, draw_stars
-from wtheta.simulate.spectroscopy import SURVEYS
 
 
 @pytest.fixture

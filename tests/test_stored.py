@@ -20,7 +20,7 @@ def test_a_som_still_gives_the_selection_that_was_stored_with_it():
         products.read_tracers(STORED / "tracers.fits"),
     )
     model = models.read_model(STORED / "som.fits", footprint, tracers)
-    selection = model.select(products.read_sample(STORED / "sample.fits"))
+    selection = model.select(products.read_saved_sample(STORED / "sample.fits"))
     np.testing.assert_allclose(
         selection.values, products.read_selections(STORED / "selection.fits")["a"].values
     )

@@ -6,9 +6,9 @@ from astropy.io import fits
 from astropy.table import Table
 
 from wtheta.errors import InputError
-from wtheta.io.conditions import read_tile_conditions
-from wtheta.io.tiles import Tile
 from wtheta.io.tracers import build_tracers
+from wtheta.kids.synthetic.tile_table import read_tile_conditions
+from wtheta.kids.tiles import Tile
 from wtheta.sky.pixels import sky_angles
 
 

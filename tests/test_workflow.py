@@ -77,11 +77,11 @@ def test_a_second_run_has_nothing_to_do(run):
 @pytest.mark.parametrize(
     ("changes", "expected", "spared"),
     [
-        ({"clones": 4}, {"clones"}, {"train", "selection", "trial", *MEASURING}),
+        ({"clones": 4}, {"clones"}, {"train", "selection", "recover", *MEASURING}),
         (
             {"measure": CONFIG["measure"] | {"jackknife": "delete_one"}},
             {"measure", "fit"},
-            {"train", "clones", "trial"},
+            {"train", "clones", "recover"},
         ),
         ({"fits": {"far": {"min_scale": 4}}}, {"fit"}, MEASURING),
     ],
@@ -102,10 +102,10 @@ def test_more_mocks_compute_only_the_new_ones(run):
     ("module", "old", "new", "expected", "spared"),
     [
         (
-            "plots/som.py",
+            "report/selection.py",
             '"viridis"',
             '"magma"',
-            {"randoms_figures"},
+            {"selection_figures"},
             {"train", "survey_figures", *MEASURING},
         ),
         (
@@ -115,8 +115,23 @@ def test_more_mocks_compute_only_the_new_ones(run):
             {"measure"},
             {"train", "selection", "mock_fields"},
         ),
+        (
+            "api/measure.py",
+            "np.cov(vectors, rowvar=False)",
+            "np.cov(vectors.T)",
+            {"mock_covariance"},
+            {"result", "page", "selection", *MEASURING},
+        ),
+        (
+            "api/measure.py",
+            "calibrations(likenesses, mocks)",
+            "calibrations(likenesses, count=mocks)",
+            {"calibrate", "result", "fit"},
+            {"samples", "train", "selection", "measure", "recover", "validation_calibration"},
+        ),
+        ("api/result.py", '"calibrated": self', '"final": self', set(), {"result", "fit", "page"}),
         ("clustering/pairs.py", "Exact weighted", "Weighted", set(), {"page"}),
-        ("io/report.html.jinja", "Answers", "Results", {"page"}, {"survey_figures"}),
+        ("report/report.html.jinja", "Answers", "Results", {"page"}, {"survey_figures"}),
     ],
 )
 def test_editing_the_package_reruns_only_what_it_affects(run, module, old, new, expected, spared):
@@ -135,12 +150,12 @@ def test_editing_the_package_reruns_only_what_it_affects(run, module, old, new, 
 @pytest.mark.parametrize(
     ("target", "last", "needless"),
     [
-        ("bright", "sample", {"tracers", "synthetic_tiles"}),
+        ("bright", "samples", {"tracers", "synthetic_tiles"}),
         ("randoms", "clones", {"measure", "patches"}),
-        ("wtheta", "answer", {"clones", "mock_fields", "fit"}),
+        ("wtheta", "result", {"clones", "mock_fields", "fit"}),
         ("mocks", "mock_fields", {"train", "measure"}),
-        ("validate", "judge", {"measure", "clones", "artificial"}),
-        ("fits", "export_fits", {"trial", "unblinded_fit"}),
+        ("validate", "recovery", {"measure", "clones", "artificial"}),
+        ("fits", "export_fits", {"recover", "unblinded_fit"}),
         ("all", "page", {"artificial", "unblinded_fit"}),
     ],
 )
@@ -270,7 +285,7 @@ def test_an_input_that_an_older_file_replaces_is_read_again(own, rng):
     own.snakemake(target)
     write_points(own.folder / "c.csv", 400, rng)
     os.utime(own.folder / "c.csv", (1e9, 1e9))
-    assert own.planned(target) == {"catalogue"}
+    assert own.planned(target) == {"samples"}
 
 
 def test_2dflens_is_measured_and_fitted(real_data, tmp_path):

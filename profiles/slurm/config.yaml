@@ -50,7 +50,7 @@ set-resources:
   mock_covariance: *mocks
   mock_fields: *mocks
   validation_calibration: *mocks
-  trial: *mocks
+  recover: *mocks
   artificial: *mocks
 
   # These make far more than they read.

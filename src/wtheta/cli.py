@@ -2,13 +2,14 @@
 
 import argparse
 import logging
-import os
 import shlex
 import shutil
 import sys
 import sysconfig
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import wtheta
 from wtheta.errors import InputError
@@ -38,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     init.set_defaults(run=_init)
     init.add_argument("folder", type=Path, metavar="DIR", help="files that it has are kept")
 
-    about = "measure w(θ) with jackknife errors"
+    about = "measure w(θ); with tracers, correct, calibrate and check it too"
     measure = commands.add_parser("measure", help=about, description=about)
     measure.set_defaults(run=_measure)
     add = measure.add_argument
@@ -94,8 +95,26 @@ def _parser() -> argparse.ArgumentParser:
         default="exact",
         help="with --randoms: what counts the pairs (default: exact)",
     )
-    add("--threads", type=int, default=min(8, os.cpu_count() or 1), metavar="N")
-    add("-o", "--output", type=Path, required=True, metavar="OUT.ecsv")
+    add("--redshift", metavar="COLUMN", help="whose histogram is the n(z) of a SACC file")
+    add("--threads", type=int, metavar="N", help="(default: every core, up to 8)")
+    add("-o", "--output", type=Path, required=True, metavar="OUT", help="ECSV, .fits or .sacc")
+    add("--plot", type=Path, metavar="FIGURE", help="draw w(θ) in a .png, .pdf or .svg")
+
+    add = measure.add_argument_group("correction").add_argument
+    add(
+        "--tracer",
+        action="append",
+        default=[],
+        metavar="NAME=MAP",
+        help="a map of an observing condition; repeat this for all that you have",
+    )
+    add("--tracer-nside", type=int, metavar="N", help="their resolution (default: 1024)")
+    add("--tracer-ordering", choices=["ring", "nested"], help="if their headers do not say")
+    add("--correction", metavar="SETUP", help="such as ridge (default: som)")
+    add("--mocks", type=int, metavar="N", help="the most to calibrate on, or 0 (default: 120)")
+    add("--seed", type=int, default=1, help="of the correction and the mocks (default: 1)")
+    add("--save-weights", type=Path, metavar="TABLE", help="write each galaxy's weight")
+    add("--id", metavar="COLUMN", help="that names the galaxies there, if it is unusual")
     return parser
 
 
@@ -114,57 +133,69 @@ def _init(args: argparse.Namespace) -> None:
 
 
 def _measure(args: argparse.Namespace) -> None:
-    from wtheta.clustering.bins import Bins
-    from wtheta.clustering.survey import measure_survey
-    from wtheta.io import catalogues, maps, products, store
-    from wtheta.sky import coverage
-    from wtheta.sky.patches import make_patches
+    from wtheta.io import store
 
-    low, high, count = args.theta
-    if not float(count).is_integer() or args.threads < 1 or not args.accuracy > 0:
-        raise InputError("Give a whole number of bins, and positive --threads and --accuracy.")
-    bins = Bins(low, high, int(count))
-    if args.output.resolve() in (args.galaxies.resolve(), (args.mask or args.randoms).resolve()):
-        raise InputError(f"The output {args.output} is one of the inputs. Choose another name.")
-    args.output.parent.mkdir(parents=True, exist_ok=True)
-
-    how = {
-        "ra": args.ra,
-        "dec": args.dec,
-        "unit": args.unit,
-        "weight": args.weight,
-        "cuts": args.cut,
+    tracers = _tracers(args)
+    outputs = [path for path in (args.output, args.save_weights, args.plot) if path]
+    taken = {
+        path.resolve() for path in (args.galaxies, args.mask or args.randoms, *tracers.values())
     }
-    galaxies, randoms = catalogues.read_sample(args.galaxies, hdu=args.hdu, **how), None
-    if args.mask:
-        footprint = maps.read_footprint(
-            args.mask,
-            ordering=args.ordering,
-            frame=args.frame,
-            hdu=args.mask_hdu,
-            column=args.mask_column,
-        )
-    else:
-        own = {name: getattr(args, f"randoms_{name}") for name in RANDOMS_OWN}
-        points = catalogues.read_sample(args.randoms, hdu=own["hdu"], **how, randoms=True, own=own)
-        randoms = {"": points}
-        footprint = coverage.footprint_of(randoms[""])
-    galaxies = coverage.on_footprint(
-        galaxies, footprint, str(args.galaxies), randoms=(randoms or {}).get("")
-    )
+    for path in outputs:
+        if path.resolve() in taken:
+            raise InputError(f"{path} is one of the inputs, or named twice. Choose another name.")
+        taken.add(path.resolve())
+        path.parent.mkdir(parents=True, exist_ok=True)
+    if args.plot:
+        store.suffix_among(args.plot, ".png", ".pdf", ".svg")
 
-    options = {name: getattr(args, name) for name in ("jackknife", "accuracy", "counter")}
-    patches = make_patches(footprint, args.patches)
-    results = measure_survey(
-        {"": galaxies},
-        [("", "")],
-        footprint,
-        patches,
-        bins,
-        randoms=randoms,
-        threads=args.threads,
-        **options,
+    how = {"ordering": args.ordering, "frame": args.frame, "hdu": args.mask_hdu}
+    own = {name: getattr(args, f"randoms_{name}") for name in RANDOMS_OWN}
+    survey = wtheta.Survey(
+        args.mask and {"path": args.mask, "column": args.mask_column, **how},
+        randoms=args.randoms and {"table": args.randoms, **own},
+        tracers={n: {"path": p, "ordering": args.tracer_ordering} for n, p in tracers.items()},
+        **_given(args, "tracer_nside", "cut", "ra", "dec", "unit"),
     )
+    galaxies = survey.sample(args.galaxies, **_given(args, "weight", "redshift", "id", "hdu"))
+    options = (
+        "correction",
+        "mocks",
+        "patches",
+        "jackknife",
+        "accuracy",
+        "counter",
+        "seed",
+        "threads",
+    )
+    result = wtheta.measure(galaxies, args.theta, **_given(args, *options))
+
     settings = {k: v for k, v in vars(args).items() if k not in ("run", "threads", "output")}
-    table = products.measurement_table(results["", ""])
-    store.write_table(args.output, table, store.Provenance(settings), galaxies=len(galaxies))
+    provenance = store.Provenance(settings, args.seed)
+    if args.output.suffix == ".sacc":
+        replace(result, provenance=provenance).save(args.output)
+    else:
+        table = result.table
+        table.remove_columns(["first", "second", *["w_uncalibrated", "w_uniform"] * (not tracers)])
+        store.write_table(
+            args.output, table, provenance, galaxies=len(galaxies), verdict=result.verdict.lines
+        )
+    if result.correction:
+        print(result.verdict)
+        if args.save_weights:
+            replace(result.correction, provenance=provenance).save_weights(args.save_weights)
+    if args.plot:
+        result.plot().savefig(args.plot)
+
+
+def _tracers(args: argparse.Namespace) -> dict[str, Path]:
+    pairs = [text.partition("=")[::2] for text in args.tracer]
+    if not all(map(all, pairs)) or len(dict(pairs)) < len(pairs):
+        raise InputError("Give each --tracer as NAME=MAP, with a name of its own.")
+    if args.save_weights and not pairs:
+        raise InputError("Weights come from a correction. Give a --tracer.")
+    return {name: Path(path) for name, path in pairs}
+
+
+def _given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Options that are not given keep the library's defaults."""
+    return {name: value for name in names if (value := getattr(args, name)) is not None}

@@ -32,6 +32,7 @@ class Cosmology:
     n_s: float = 0.969
 
 
+J21 = Cosmology()
 MICE = Cosmology(omega_m=0.25, omega_b=0.044, h=0.7, sigma8=0.8, n_s=0.95)
 """The cosmology of V20's fits."""
 
@@ -100,12 +101,15 @@ def binned_w(spectra: np.ndarray, edges: np.ndarray) -> np.ndarray:
     return at_every_ell(spectra, LMAX)[..., 1:] @ integrals / (4 * np.pi)
 
 
+def constraint_window(footprint: Footprint) -> Footprint:
+    """A footprint with only as much detail as its integral constraint needs."""
+    return footprint.resampled(min(2048, max(128, nside_for(np.sqrt(footprint.area)))))
+
+
 def integral_constraint(spectra: np.ndarray, footprint: Footprint) -> np.ndarray:
     """The variance of the mean density in a footprint, by which a measured w(θ) is too low."""
-    side = np.sqrt(footprint.area) * 60
-    nside = min(2048, max(128, nside_for(side / 60)))
-    window, lmax = footprint.resampled(nside), 2 * nside
-    rings, places = rings_of(nside, window.pixels)
+    window = constraint_window(footprint)
+    (rings, places), lmax = rings_of(window.nside, window.pixels), 2 * window.nside
     sky = np.zeros((1, int(rings["nphi"].sum())))
     sky[0, places] = window.values / window.values.sum()
     power = np.abs(adjoint_synthesis(map=sky, lmax=lmax, spin=0, **rings)[0]) ** 2

@@ -9,10 +9,11 @@ from fitted import KEY, TRUTH, measure, model_of
 from wtheta.errors import InputError
 from wtheta.inference.blinding import Blinding, Key
 from wtheta.inference.fit import fit_bias, summarise
-from wtheta.io.fitted import read_fit, write_chain, write_fit, write_sacc
-from wtheta.io.report import write_section
+from wtheta.io.fitted import read_fit, write_chain, write_fit, write_likelihood
 from wtheta.io.store import Provenance
-from wtheta.report.fits import fits_section, unblinding_section
+from wtheta.report.fits import fits_section
+from wtheta.report.page import write_section
+from wtheta.report.unblinding import unblinding_section
 from wtheta.theory import MICE
 
 PROVENANCE = Provenance({"fits": {"note": "δz"}}, seed=1, synthetic=True)
@@ -53,7 +54,7 @@ def test_getdist_reads_the_chains(blinded, tmp_path):
 
 
 def test_sacc_holds_the_blinded_likelihood_and_says_so(blinded, unblinded, tmp_path):
-    write_sacc(tmp_path / "w.sacc", blinded, PROVENANCE)
+    write_likelihood(tmp_path / "w.sacc", blinded, PROVENANCE)
     data = sacc.Sacc.load_fits(str(tmp_path / "w.sacc"))
     assert data.metadata["blinded"]
     assert "BLINDED" in data.metadata["warning"]
@@ -67,16 +68,18 @@ def test_sacc_holds_the_blinded_likelihood_and_says_so(blinded, unblinded, tmp_p
         lower = data.get_tag("theta_min", tracers=pair)
         np.testing.assert_allclose(lower, model.bins.edges[:-1][model.kept])
         np.testing.assert_allclose(data.tracers[fit.setup.name].z, fit.setup.redshifts.z)
-    write_sacc(tmp_path / "w.sacc", unblinded, PROVENANCE)
+    write_likelihood(tmp_path / "w.sacc", unblinded, PROVENANCE)
     assert not sacc.Sacc.load_fits(str(tmp_path / "w.sacc")).metadata["blinded"]
 
 
 def test_singular_or_mixed_exports_are_refused(blinded, unblinded, tmp_path):
     singular = replace(blinded[0].likelihood, covariance=np.ones((6, 6)))
     with pytest.raises(InputError, match="singular"):
-        write_sacc(tmp_path / "w.sacc", [replace(blinded[0], likelihood=singular)], PROVENANCE)
+        write_likelihood(
+            tmp_path / "w.sacc", [replace(blinded[0], likelihood=singular)], PROVENANCE
+        )
     with pytest.raises(ValueError, match="same way"):
-        write_sacc(tmp_path / "w.sacc", [blinded[0], unblinded[1]], PROVENANCE)
+        write_likelihood(tmp_path / "w.sacc", [blinded[0], unblinded[1]], PROVENANCE)
 
 
 def test_blinded_report_shows_no_unblinded_bias(blinded, unblinded, data, tmp_path):

@@ -13,7 +13,7 @@ from wtheta.inference.evolution import passive_bias, passive_evolution
 from wtheta.inference.fit import constraints, fit_bias, goodness
 from wtheta.inference.likelihood import Likelihood
 from wtheta.inference.posterior import integrate
-from wtheta.report.fits import coverage_section
+from wtheta.report.coverage import coverage_section
 from wtheta.theory import MICE
 
 

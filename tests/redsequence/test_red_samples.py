@@ -8,15 +8,14 @@ import redsequence_survey
 from astropy.cosmology import Planck15
 from astropy.table import vstack
 from numpy.testing import assert_allclose, assert_array_equal
+from redsequence_survey import DENSE, LUMINOUS, MAIN_BINS
 from scipy import stats
 
 from wtheta.errors import InputError
-from wtheta.redsequence import published
-from wtheta.redsequence.distributions import MAIN_BINS, summarise_bin, survey_biases
+from wtheta.kids import published
+from wtheta.redsequence.distributions import summarise_bin, survey_biases
 from wtheta.redsequence.purity import purity
 from wtheta.redsequence.samples import (
-    DENSE,
-    LUMINOUS,
     calibrate,
     comoving_density,
     find_candidates,
@@ -73,8 +72,8 @@ def test_stars_contaminate_high_redshifts_until_the_svm(survey):
 
 def test_candidates_do_not_depend_on_tiles_and_lose_no_member(survey):
     rows = survey.catalogue[::20]
-    whole = find_candidates(survey.model, rows)
-    tiles = [find_candidates(survey.model, t) for t in (rows[:7], rows[:0], rows[7:])]
+    whole = find_candidates(survey.model, rows, l_min=0.5)
+    tiles = [find_candidates(survey.model, t, l_min=0.5) for t in (rows[:7], rows[:0], rows[7:])]
     assert_array_equal(vstack(tiles).as_array(), whole.as_array())
     cut, looser = survey.cuts["dense"], find_candidates(survey.model, rows, l_min=0.01)
     assert_array_equal(cut.select(whole)["x"], cut.select(looser)["x"])

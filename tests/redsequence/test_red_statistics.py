@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from wtheta.bands import galaxy_templates, to_flux
 from wtheta.errors import InputError
-from wtheta.redsequence import published
+from wtheta.kids import published
+from wtheta.kids.bands import FILTERS
+from wtheta.kids.synthetic.populations import RED
+from wtheta.magnitudes import galaxy_templates, to_flux
 from wtheta.redsequence.distributions import (
     StudentT,
     fit_student_t,
@@ -23,7 +25,6 @@ from wtheta.redsequence.distributions import (
 from wtheta.redsequence.masses import ERROR_FLOOR, rest_frame
 from wtheta.redsequence.purity import depth_check, fit_star_boundary, star_colours
 from wtheta.redsequence.spectra import attach_photometry, combine, match, summarise, to_cmb_frame
-from wtheta.simulate.populations import RED
 
 seeded = settings(derandomize=True, deadline=None, max_examples=15)
 generators = st.integers(0, 999).map(np.random.default_rng)
@@ -132,13 +133,15 @@ def test_rest_frame_agrees_with_kcorrect():
     flux = to_flux(mag + (total - mag[:, 2])[:, None])
     weight = (1.0857 / flux) ** 2 / (0.02**2 + ERROR_FLOOR**2)
     mag[:5, 0], weight[:5, 0] = 99, 0
-    library = galaxy_templates()
+    library = galaxy_templates(FILTERS)
     coeffs = library.fit_coeffs(redshift=z, maggies=flux, ivar=weight)
     to_planck15 = (library.cosmo.distmod(z) - Planck15.distmod(z)).value
-    found = rest_frame(mag, np.full(mag.shape, 0.02), total, z)
+    found = rest_frame(mag, np.full(mag.shape, 0.02), total, z, filters=FILTERS, ref_band=2)
     abs_mag = library.absmag(maggies=flux, ivar=weight, redshift=z, coeffs=coeffs)[:, 2]
     assert_allclose(found["abs_mag"], abs_mag + to_planck15, atol=0.04)
     mass = library.derived(redshift=z, coeffs=coeffs)["mremain"]
     assert_allclose(found["log_mass"], np.log10(mass) - 0.4 * to_planck15, atol=0.002)
-    beyond = rest_frame(mag[:2], np.full((2, 9), 0.02), total[:2], [0, 1.5])
+    beyond = rest_frame(
+        mag[:2], np.full((2, 9), 0.02), total[:2], [0, 1.5], filters=FILTERS, ref_band=2
+    )
     assert_array_equal(beyond["log_mass"], np.nan)

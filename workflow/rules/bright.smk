@@ -1,71 +1,34 @@
-BRIGHT_SAMPLE = SAMPLE.replace("{analysis}", "bright")
+BRIGHT_FILES = [CATALOGUE, *each_sample(SAMPLE, "bright")]
 NZ_TABLES = [sample.nz.table for sample in CONFIG.samples.values() if sample.nz]
+TABLES_READ = [CONFIG.survey.catalogue, *([SKY_FILE] if CONFIG.survey.randoms else [])]
 
 
-rule catalogue:
+rule samples:
     input:
+        *TABLES_READ[1:],
         table=CONFIG.survey.catalogue,
-        footprint=FOOTPRINT,
-        veto=VETO,
-        randoms=own_randoms(CATALOGUE),
+        footprint=OBSERVED["footprint"],
+        tracers=OBSERVED["tracers"] if LIMITS else [],
     output:
-        CATALOGUE,
+        galaxies=BRIGHT_FILES,
+        randoms=list(flatten(map(own_randoms, BRIGHT_FILES))),
     log:
-        f"{LOGS}/catalogue.log",
+        f"{LOGS}/samples.log",
     conda:
         ENV
     params:
-        reading=READING,
-        columns=sources.own_columns(config),
-        cut=None,
-        stamps=sources.stamps([CONFIG.survey.catalogue], MADE),
-        code=code("sample"),
+        survey=SHARED | {"keep": LIMITS},
+        hdu=CONFIG.survey.hdu,
+        reading={
+            "weight": CONFIG.survey.weight,
+            "redshift": CONFIG.survey.redshift,
+            "columns": sources.own_columns(config),
+        },
+        cuts=[sample.cut for sample in CONFIG.samples.values()],
+        stamps=sources.stamps(TABLES_READ, MADE),
+        code=code("samples"),
     script:
-        "../scripts/sample.py"
-
-
-use rule catalogue as sample with:
-    input:
-        table=CONFIG.survey.catalogue,
-        footprint=FOOTPRINT,
-        veto=VETO,
-        randoms=own_randoms(BRIGHT_SAMPLE),
-    output:
-        BRIGHT_SAMPLE,
-    log:
-        f"{LOGS}/sample/{{sample}}.log",
-    params:
-        cut=lambda w: CONFIG.samples[w.sample].cut,
-
-
-if CONFIG.survey.randoms:
-
-    use rule catalogue as catalogue_randoms with:
-        input:
-            table=SKY_FILE,
-            veto=VETO,
-        output:
-            own_randoms(CATALOGUE),
-        log:
-            f"{LOGS}/catalogue_randoms.log",
-        params:
-            columns={},
-            reading=RANDOMS,
-            stamps=sources.stamps([SKY_FILE], MADE),
-
-    use rule catalogue as sample_randoms with:
-        input:
-            table=SKY_FILE,
-            veto=VETO,
-        output:
-            own_randoms(BRIGHT_SAMPLE),
-        log:
-            f"{LOGS}/sample_randoms/{{sample}}.log",
-        params:
-            columns={},
-            cut=lambda w: CONFIG.samples[w.sample].cut,
-            reading=RANDOMS,
-            stamps=sources.stamps([SKY_FILE], MADE),
+        "../scripts/samples.py"
 
 
 rule redshifts:
@@ -79,7 +42,7 @@ rule redshifts:
     conda:
         ENV
     params:
-        samples={name: sample["nz"] for name, sample in config["samples"].items()},
+        tables=[sample["nz"] for sample in config["samples"].values()],
         stamps=sources.stamps(NZ_TABLES, MADE),
         code=code("redshifts"),
     script:
@@ -88,6 +51,5 @@ rule redshifts:
 
 rule bright:
     input:
-        CATALOGUE,
-        each_sample(SAMPLE, "bright"),
+        BRIGHT_FILES,
         each_sample(NZ, "bright"),

@@ -3,24 +3,15 @@ include: "functions/clustering.smk"
 
 MEASURED = f"{OUT}/{{analysis}}/wtheta/{{correction}}/covariance.fits"
 CALIBRATION = f"{OUT}/sealed/{{analysis}}/calibration.fits"
-ANSWER = f"{OUT}/{{analysis}}/covariance.fits"
-VERDICT = f"{OUT}/{{analysis}}/calibration.ecsv"
+RESULT = f"{OUT}/{{analysis}}/covariance.fits"
 CROSS_CHECK = f"{OUT}/validation/crosscheck.ecsv"
-
-SURVEY = dict(
-    footprint=FOOTPRINT,
-    patches=PATCHES,
-    samples=lambda w: each_sample(SAMPLE, w.analysis),
-    randoms=lambda w: each_sample(own_randoms(SAMPLE, w.analysis), w.analysis),
-)
 
 
 rule measure:
     input:
-        **SURVEY,
-        selection=lambda w: (
-            [] if w.correction == UNIFORM else SELECTION.format(setup=w.correction, **w)
-        ),
+        unpack(galaxies),
+        unpack(lambda w: {} if w.correction == UNIFORM else corrected(w.analysis, w.correction)),
+        patches=PATCHES,
     output:
         table=f"{OUT}/{{analysis}}/wtheta/{{correction}}/wtheta.ecsv",
         arrays=MEASURED,
@@ -33,24 +24,17 @@ rule measure:
         samples=lambda w: CONFIG.samples_of(w.analysis),
         pairs=lambda w: CONFIG.pairs_of(w.analysis),
         bins=lambda w: bins(w.analysis),
-        options=lambda w: measure_options(w.analysis),
-        apply=lambda w: w.correction != UNIFORM and CONFIG.setups[w.correction].recipe()["apply"],
-        counter=lambda w: ANALYSES[w.analysis].measure.counter,
+        options=lambda w: measure_options(w.analysis, "counter"),
         code=code("measure"),
     script:
         "../scripts/measure.py"
 
 
-CORRECTED = SURVEY | dict(
-    tracers=TRACERS,
-    model=lambda w: SURVEY_MODEL.format(setup=ANALYSES[w.analysis].correction),
-    raw=lambda w: measured(w.analysis),
-)
-
-
 rule calibrate:
     input:
-        **CORRECTED,
+        unpack(galaxies),
+        unpack(lambda w: corrected(w.analysis)),
+        raw=lambda w: measured(w.analysis),
     output:
         CALIBRATION,
     log:
@@ -60,7 +44,6 @@ rule calibrate:
     threads: 8
     params:
         samples=lambda w: CONFIG.samples_of(w.analysis),
-        bins=lambda w: bins(w.analysis),
         mocks=lambda w: ANALYSES[w.analysis].calibration.mocks,
         seed=CONFIG.seed,
         code=code("calibrate"),
@@ -70,7 +53,10 @@ rule calibrate:
 
 rule mock_covariance:
     input:
-        **CORRECTED,
+        unpack(galaxies),
+        unpack(lambda w: corrected(w.analysis)),
+        raw=lambda w: measured(w.analysis),
+        patches=PATCHES,
         calibration=CALIBRATION,
     output:
         f"{OUT}/{{analysis}}/mock_covariance.fits",
@@ -81,7 +67,6 @@ rule mock_covariance:
     threads: 8
     params:
         samples=lambda w: CONFIG.samples_of(w.analysis),
-        bins=lambda w: bins(w.analysis),
         mocks=lambda w: ANALYSES[w.analysis].calibration.covariance_mocks,
         seed=CONFIG.seed,
         code=code("mock_covariance"),
@@ -89,24 +74,28 @@ rule mock_covariance:
         "../scripts/mock_covariance.py"
 
 
-rule answer:
+rule result:
     input:
+        footprint=FOOTPRINT,
+        nz=lambda w: each_sample(NZ, w.analysis),
         raw=lambda w: measured(w.analysis),
         uniform=lambda w: measured(w.analysis, UNIFORM),
         calibration=lambda w: CALIBRATION.format(**w) if has_calibration(w.analysis) else [],
     output:
         table=f"{OUT}/{{analysis}}/wtheta.ecsv",
-        arrays=ANSWER,
-        verdict=VERDICT,
+        arrays=RESULT,
+        assessment=f"{OUT}/{{analysis}}/calibration.ecsv",
     log:
-        f"{LOGS}/answer/{{analysis}}.log",
+        f"{LOGS}/result/{{analysis}}.log",
     conda:
         ENV
     params:
+        samples=lambda w: CONFIG.samples_of(w.analysis),
+        setup=lambda w: ANALYSES[w.analysis].correction if CONFIG.tracers else None,
         origin=lambda w: origin(w.analysis),
-        code=code("answer"),
+        code=code("result"),
     script:
-        "../scripts/answer.py"
+        "../scripts/result.py"
 
 
 rule cross_check:
@@ -137,10 +126,8 @@ if CONFIG.reference:
             catalogue=CONFIG.reference.catalogue,
             randoms=CONFIG.reference.randoms,
         output:
-            table=f"{OUT}/reference/wtheta.ecsv",
-            arrays=f"{OUT}/reference/covariance.fits",
-            window_table=f"{OUT}/reference/window.ecsv",
-            window=f"{OUT}/reference/window.fits",
+            tables=[f"{OUT}/reference/{name}.ecsv" for name in ("wtheta", "window")],
+            arrays=[f"{OUT}/reference/{name}.fits" for name in ("covariance", "window")],
         log:
             f"{LOGS}/reference.log",
         conda:
@@ -148,10 +135,10 @@ if CONFIG.reference:
         threads: 8
         params:
             reference=config["reference"],
-            reading=READING,
+            versions=sources.window_versions(config, MAIN["bright"]),
             samples={name: sample.cut for name, sample in CONFIG.samples.items()},
-            pairs=[(MAIN, MAIN), *(CONFIG.cross or [])],
-            main=MAIN,
+            pairs=CONFIG.cross or [],
+            main=MAIN["bright"],
             bins=bins("bright"),
             stamps=sources.stamps(
                 [CONFIG.survey.catalogue, CONFIG.reference.catalogue, CONFIG.reference.randoms],

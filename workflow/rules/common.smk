@@ -29,7 +29,7 @@ CONFIG = wtheta.config.Config.model_validate(config, context="resolved")
 ANALYSES = CONFIG.analyses
 OUT = f"results/{CONFIG.name}"
 LOGS = f"{OUT}/logs"
-MAIN = CONFIG.validation.samples[0]
+MAIN = {name: analysis.validation.samples[0] for name, analysis in ANALYSES.items()}
 FIGURES = f"{OUT}/figures"
 SCRIPTS = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent / "scripts"
 ENV = "../../envs/wtheta.yaml"
@@ -53,7 +53,7 @@ wildcard_constraints:
     setup=any_of(CONFIG.setups),
     correction=any_of([UNIFORM, *CONFIG.setups]),
     study=r"[a-z]+",
-    bias=r"[\w.]+",
+    contamination=r"[\w.]+",
     batch=r"\d+-\d+",
 
 
@@ -79,6 +79,15 @@ def own_randoms(path, analysis="bright"):
     """The user's random points that go with a file of galaxies, if there are any."""
     wanted = CONFIG.survey.randoms and analysis == "bright"
     return path.removesuffix(".fits") + "-randoms.fits" if wanted else []
+
+
+def galaxies(w):
+    """The inputs from which `Inputs.galaxies` opens an analysis's samples."""
+    return dict(
+        footprint=FOOTPRINT,
+        samples=each_sample(SAMPLE, w.analysis),
+        randoms=each_sample(own_randoms(SAMPLE, w.analysis), w.analysis),
+    )
 
 
 def batches(count, size):

@@ -1,3 +1,6 @@
+include: "functions/report.smk"
+
+
 rule survey_figures:
     input:
         footprint=FOOTPRINT,
@@ -18,41 +21,64 @@ rule survey_figures:
         "../scripts/survey_figures.py"
 
 
-rule randoms_figures:
+rule selection_figures:
     input:
         **SKY,
-        model=SURVEY_MODEL,
-        terms=TERMS.replace("{analysis}", "bright"),
-        catalogue=CATALOGUE,
-        randoms=own_randoms(CATALOGUE),
+        samples=lambda w: [main_sample(w)],
+        randoms=lambda w: list(flatten([own_randoms(main_sample(w), w.analysis)])),
+        models=lambda w: expand(SURVEY_MODEL, setup=CONFIG.corrections_of(w.analysis)),
+        selections=lambda w: each_setup(SELECTION, w.analysis),
+        terms=lambda w: each_setup(TERMS, w.analysis),
     output:
-        figures("randoms_{setup}"),
+        figures("selection_{analysis}"),
     log:
-        f"{LOGS}/figures/randoms_{{setup}}.log",
+        f"{LOGS}/figures/selection_{{analysis}}.log",
     conda:
         ENV
     params:
-        code=code("randoms_figures"),
+        samples=lambda w: [MAIN[w.analysis]],
+        setups=lambda w: CONFIG.corrections_of(w.analysis),
+        code=code("selection_figures"),
     script:
-        "../scripts/randoms_figures.py"
+        "../scripts/selection_figures.py"
+
+
+rule null_tests:
+    input:
+        unpack(galaxies),
+        tracers=TRACERS,
+        patches=PATCHES,
+        selections=lambda w: each_setup(SELECTION, w.analysis),
+    output:
+        figures("null_tests_{analysis}"),
+    log:
+        f"{LOGS}/figures/null_tests_{{analysis}}.log",
+    conda:
+        ENV
+    params:
+        samples=lambda w: CONFIG.samples_of(w.analysis),
+        setups=lambda w: CONFIG.corrections_of(w.analysis),
+        tracers=lambda w: CONFIG.setups[ANALYSES[w.analysis].correction].tracers,
+        code=code("null_tests"),
+    script:
+        "../scripts/null_tests.py"
 
 
 rule clones_figures:
     input:
         footprint=FOOTPRINT,
-        table=CONFIG.survey.catalogue,
-        catalogue=CATALOGUE,
-        clones=CLONES.format(setup=CONFIG.correction),
+        table=lambda w: source_tables(w)[CONFIG.samples_of(w.analysis).index(MAIN[w.analysis])],
+        galaxies=lambda w: CATALOGUE if w.analysis == "bright" else main_sample(w),
+        clones=lambda w: CLONES.format(setup=ANALYSES[w.analysis].correction, **w),
     output:
-        figures("clones"),
+        figures("clones_{analysis}"),
     log:
-        f"{LOGS}/figures/clones.log",
+        f"{LOGS}/figures/clones_{{analysis}}.log",
     conda:
         ENV
     params:
-        redshift=CONFIG.survey.redshift,
-        split=CONFIG.survey.split,
-        hdu=CONFIG.survey.hdu,
+        hdu=lambda w: source_settings(w)["hdu"],
+        shown=lambda w: clones_shown(w.analysis),
         code=code("clones_figures"),
     script:
         "../scripts/clones_figures.py"
@@ -60,7 +86,7 @@ rule clones_figures:
 
 rule reference_figures:
     input:
-        ANSWER.format(analysis="bright"),
+        RESULT.format(analysis="bright"),
         measured("bright", UNIFORM),
         expand(f"{OUT}/reference/{{file}}.fits", file=["covariance", "window"]),
     output:
@@ -70,7 +96,7 @@ rule reference_figures:
     conda:
         ENV
     params:
-        main=MAIN,
+        main=MAIN["bright"],
         code=code("reference_figures"),
     script:
         "../scripts/reference_figures.py"
@@ -78,11 +104,8 @@ rule reference_figures:
 
 rule clustering_figures:
     input:
-        answer=ANSWER,
-        verdict=VERDICT,
-        versions=lambda w: [
-            measured(w.analysis, c) for c in (*CONFIG.corrections_of(w.analysis), UNIFORM)
-        ],
+        result=RESULT,
+        compared=lambda w: [measured(w.analysis, c) for c in CONFIG.corrections_of(w.analysis)[1:]],
     output:
         figures("clustering_{analysis}"),
     log:
@@ -90,7 +113,7 @@ rule clustering_figures:
     conda:
         ENV
     params:
-        versions=lambda w: [*CONFIG.corrections_of(w.analysis), UNIFORM],
+        compared=lambda w: CONFIG.corrections_of(w.analysis)[1:],
         code=code("clustering_figures"),
     script:
         "../scripts/clustering_figures.py"
@@ -113,21 +136,20 @@ rule cross_check_figures:
 
 rule validation_figures:
     input:
+        unpack(lambda w: outcomes(w.analysis, ["main"])),
         **SKY,
-        **outcomes("bright", ["main"]),
-        spectra=SPECTRA.format(analysis="bright"),
-        nz=NZ.format(analysis="bright", sample=MAIN),
-        table=RECOVERY,
+        spectra=SPECTRA,
+        nz=lambda w: NZ.format(sample=MAIN[w.analysis], **w),
     output:
-        figures("validation"),
+        figures("validation_{analysis}"),
     log:
-        f"{LOGS}/figures/validation.log",
+        f"{LOGS}/figures/validation_{{analysis}}.log",
     conda:
         ENV
     params:
-        studies=study_settings("bright", ["main"]),
-        bins=bins("bright"),
-        nside=CONFIG.mocks.nside,
+        studies=lambda w: study_settings(w.analysis, ["main"]),
+        bins=lambda w: bins(w.analysis),
+        mocks=lambda w: mock_settings(w.analysis),
         code=code("validation_figures"),
     script:
         "../scripts/validation_figures.py"
@@ -135,7 +157,7 @@ rule validation_figures:
 
 rule full_validation_figures:
     input:
-        rules.judge_full.output,
+        rules.recovery_full.output,
     output:
         figures("full_{analysis}"),
     log:
@@ -191,24 +213,3 @@ if CONFIG.lrg:
             code=code("red_figures"),
         script:
             "../scripts/red_figures.py"
-
-    rule weights_figures:
-        input:
-            **SKY,
-            patches=PATCHES.format(analysis="lrg"),
-            samples=each_sample(SAMPLE, "lrg"),
-            model=SURVEY_MODEL.format(setup=CONFIG.lrg.correction),
-            selections=expand(SELECTION, analysis="lrg", setup=CONFIG.corrections_of("lrg")),
-            terms=TERMS.format(analysis="lrg", setup=CONFIG.lrg.correction),
-        output:
-            figures("weights"),
-        log:
-            f"{LOGS}/figures/weights.log",
-        conda:
-            ENV
-        params:
-            samples=CONFIG.samples_of("lrg"),
-            setups=CONFIG.corrections_of("lrg"),
-            code=code("weights_figures"),
-        script:
-            "../scripts/weights_figures.py"

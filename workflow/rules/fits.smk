@@ -6,7 +6,7 @@ include: "functions/fits.smk"
 KEY = CONFIG.blinding.key
 
 FITTED = [analysis for analysis in ANALYSES if ANALYSES[analysis].fits]
-ANSWERS = expand(ANSWER, analysis=FITTED)
+RESULTS = expand(RESULT, analysis=FITTED)
 FIT = f"{OUT}/sealed/fits/{{sample}}.fits"
 
 
@@ -16,9 +16,7 @@ EVOLUTION_COSMOLOGY = (config["lrg"] or config)["cosmology"]
 
 rule fit:
     input:
-        footprint=FOOTPRINT,
-        answers=ANSWERS,
-        nz=[NZ.format(analysis=a, sample=name) for a in FITTED for name in ANALYSES[a].fits],
+        results=RESULTS,
     output:
         expand(FIT, sample=FITS),
     log:
@@ -38,7 +36,7 @@ rule fit:
 rule export_fits:
     input:
         fits=rules.fit.output,
-        answers=ANSWERS,
+        results=RESULTS,
     output:
         **exports("blinded"),
         figures=figures("fits"),
@@ -57,7 +55,7 @@ rule export_fits:
 rule unblinded_fit:
     input:
         fits=rules.fit.output,
-        answers=ANSWERS,
+        results=RESULTS,
     output:
         **exports("unblinded"),
         figures=figures("unblinded"),
@@ -84,8 +82,7 @@ rule unblinded_fit:
 rule coverage:
     input:
         unpack(lambda w: outcomes(w.analysis, ["errors"])),
-        footprint=FOOTPRINT,
-        nz=lambda w: expand(NZ, analysis=w.analysis, sample=validated_fits(w.analysis)),
+        results=[RESULT],
     output:
         table=f"{OUT}/validation/coverage_{{analysis}}.ecsv",
         figures=figures("coverage_{analysis}"),

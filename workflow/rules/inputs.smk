@@ -1,4 +1,4 @@
-from wtheta.io.tile_lists import mask_of
+from wtheta.kids.tile_lists import mask_of
 from wtheta.workflow.preflight import check_columns
 
 CATALOGUES, MASKS = [], []

@@ -1,7 +1,8 @@
 include: "functions/mocks.smk"
 
 
-from wtheta.workflow.studies import CLEAN, KNOWN, studies
+from wtheta.validation.recovery import CLEAN
+from wtheta.workflow.studies import KNOWN, studies
 
 STUDIES = {analysis: studies(CONFIG, analysis) for analysis in ANALYSES}
 SPECTRA = f"{OUT}/{{analysis}}/mocks/spectra.fits"
@@ -40,9 +41,8 @@ rule flask_inputs:
     conda:
         ENV
     params:
-        mocks=lambda w: ANALYSES[w.analysis].mocks.count,
-        nside=lambda w: ANALYSES[w.analysis].mocks.nside,
-        seed=CONFIG.seed,
+        number=lambda w: ANALYSES[w.analysis].mocks.count,
+        mocks=lambda w: mock_settings(w.analysis),
         code=code("flask_inputs"),
     script:
         "../scripts/flask_inputs.py"
@@ -66,8 +66,7 @@ rule mock_fields:
             if w.variant == "fiducial"
             else STUDIES[w.analysis][w.variant].samples
         ),
-        nside=lambda w: ANALYSES[w.analysis].mocks.nside,
-        seed=CONFIG.seed,
+        mocks=lambda w: mock_settings(w.analysis, w.variant),
         code=code("mock_fields"),
     script:
         "../scripts/mock_fields.py"
@@ -77,7 +76,7 @@ rule mock_catalogue:
     input:
         footprint=FOOTPRINT,
         spectra=SPECTRA,
-        mocks=lambda w: mock_files(
+        fields=lambda w: mock_files(
             w.analysis,
             [b for b in mock_batches(w.analysis) if int(w.mock) in sources.numbers(b)],
         ),
@@ -88,8 +87,7 @@ rule mock_catalogue:
     conda:
         ENV
     params:
-        flask=lambda w: flask(w.analysis),
-        seed=CONFIG.seed,
+        mocks=lambda w: stored_mocks(w.analysis),
         code=code("mock_catalogue"),
     script:
         "../scripts/mock_catalogue.py"
@@ -97,5 +95,5 @@ rule mock_catalogue:
 
 rule mocks:
     input:
-        expand(rules.flask_inputs.output, analysis="bright"),
-        [] if flask("bright") else mock_files("bright", mock_batches("bright")),
+        expand(rules.flask_inputs.output, analysis=ANALYSES),
+        [mock_files(name, mock_batches(name)) for name in ANALYSES if not flask(name)],

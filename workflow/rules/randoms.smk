@@ -6,13 +6,13 @@ MODEL = f"{OUT}/models/{{purpose}}/{{setup}}.fits"
 SURVEY_MODEL = MODEL.replace("{purpose}", "survey")
 SELECTION = f"{OUT}/{{analysis}}/randoms/{{setup}}/selection.fits"
 TERMS = f"{OUT}/{{analysis}}/randoms/{{setup}}/terms.ecsv"
-CLONES = f"{OUT}/bright/randoms/{{setup}}/clones.fits"
+CLONES = f"{OUT}/{{analysis}}/randoms/{{setup}}/clones.fits"
 
 
 rule train:
     input:
         **SKY,
-        galaxies=lambda w: CATALOGUE if trains_on_galaxies(w.setup) else [],
+        parent=lambda w: CATALOGUE if trains_on_galaxies(w.setup) else [],
     output:
         MODEL,
     log:
@@ -20,7 +20,8 @@ rule train:
     conda:
         ENV
     params:
-        recipe=lambda w: CONFIG.setups[w.setup].recipe(),
+        setup=lambda w: config["setups"][w.setup],
+        stamps=lambda w: sources.stamps(own_code(w.setup), ()),
         seed=CONFIG.seed,
         code=code("train"),
     script:
@@ -29,11 +30,10 @@ rule train:
 
 rule selection:
     input:
-        **SKY,
+        unpack(galaxies),
+        tracers=TRACERS,
         model=SURVEY_MODEL,
         parent=parent_catalogue,
-        samples=lambda w: each_sample(SAMPLE, w.analysis),
-        randoms=lambda w: each_sample(own_randoms(SAMPLE, w.analysis), w.analysis),
         tables=source_tables,
     output:
         selection=SELECTION,
@@ -45,7 +45,7 @@ rule selection:
         ENV
     params:
         samples=lambda w: CONFIG.samples_of(w.analysis),
-        id=lambda w: [CONFIG.survey.id, CONFIG.survey.hdu] if w.analysis == "bright" else [],
+        source=source_settings,
         code=code("selection"),
     script:
         "../scripts/selection.py"
@@ -53,34 +53,27 @@ rule selection:
 
 rule clones:
     input:
-        **SKY,
-        model=SURVEY_MODEL,
-        catalogue=CATALOGUE,
-        table=CONFIG.survey.catalogue,
-        randoms=own_randoms(CATALOGUE),
-        samples=each_sample(SAMPLE, "bright"),
-        selection=SELECTION.replace("{analysis}", "bright"),
+        unpack(galaxies),
+        unpack(lambda w: corrected(w.analysis, w.setup)),
+        parent=lambda w: CATALOGUE if w.analysis == "bright" else [],
+        parent_randoms=lambda w: own_randoms(CATALOGUE, w.analysis),
+        tables=source_tables,
     output:
         CLONES,
     log:
-        f"{LOGS}/clones/{{setup}}.log",
+        f"{LOGS}/clones/{{analysis}}_{{setup}}.log",
     conda:
         ENV
     params:
-        samples=CONFIG.samples_of("bright"),
-        factor=CONFIG.clones,
-        hdu=CONFIG.survey.hdu,
-        positions=[CONFIG.survey.ra, CONFIG.survey.dec],
+        samples=lambda w: CONFIG.samples_of(w.analysis),
+        source=source_settings,
+        factor=lambda w: ANALYSES[w.analysis].clones,
         seed=CONFIG.seed,
         code=code("clones"),
     script:
         "../scripts/clones.py"
 
 
-CLONED = CONFIG.tracers and CONFIG.clones and CONFIG.setups[CONFIG.correction].method == "som"
-
-
 rule randoms:
     input:
-        expand(SELECTION, analysis="bright", setup=CONFIG.corrections_of("bright")),
-        expand(CLONES, setup=[CONFIG.correction] if CLONED else []),
+        [exports_of(analysis) for analysis in ANALYSES],

@@ -1,6 +1,3 @@
-include: "functions/report.smk"
-
-
 rule page:
     input:
         sections(),

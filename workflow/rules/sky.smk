@@ -1,5 +1,4 @@
-READING = sources.reading_options(config["survey"])
-RANDOMS = CONFIG.survey.randoms and sources.randoms_options(config["survey"])
+SHARED = sources.shared_options(config["survey"])
 SOURCES = sources.tracer_sources(config)
 TILE_PARTS = sources.in_parts(CATALOGUES, CONFIG.tiles.batch) if CONFIG.tiles else {}
 if set(CATALOGUES) & set(GENERATED):
@@ -12,7 +11,7 @@ LIMITS = {name: s["keep"] for name, s in SOURCES.items() if s["keep"]}
 VETO = f"{OUT}/sky/veto.fits" if LIMITS else []
 # The sky before the limits on tracers are applied.
 OBSERVED = {name: f"{OUT}/sky/observed/{name}.fits" for name in SKY} if LIMITS else SKY
-SKY_FILE = CONFIG.survey.randoms.table if RANDOMS else CONFIG.survey.mask.path
+SKY_FILE = CONFIG.survey.randoms.table if CONFIG.survey.randoms else CONFIG.survey.mask.path
 
 
 rule tile_masks:
@@ -43,7 +42,7 @@ rule footprint:
         ENV
     params:
         mask=config["survey"]["mask"],
-        reading=RANDOMS,
+        randoms=SHARED if CONFIG.survey.randoms else {},
         stamps=sources.stamps([] if TILE_MASKS else [SKY_FILE], MADE),
         code=code("footprint"),
     script:

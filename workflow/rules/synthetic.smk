@@ -1,7 +1,8 @@
-from wtheta.config import kids, wide
+from wtheta.config import wide
+from wtheta.kids import presets
 
 LIKE = CONFIG.synthetic and CONFIG.synthetic.like
-SYNTHETIC = (wide if LIKE == "des" else kids).synthetic_files(CONFIG.name)
+SYNTHETIC = (wide if LIKE == "des" else presets).synthetic_files(CONFIG.name)
 GENERATED = [SYNTHETIC["tiles"], SYNTHETIC["spectra"]] if LIKE == "kids" else []
 
 if LIKE == "des":

@@ -1,9 +1,9 @@
 include: "functions/validation.smk"
 
 
-TABLES = f"{OUT}/{{analysis}}/validation/{{study}}/{{bias}}/calibration_{{setup}}.fits"
-TRIAL = f"{OUT}/{{analysis}}/validation/{{study}}/{{batch}}.fits"
-RECOVERY = f"{OUT}/validation/recovery.ecsv"
+TABLES = f"{OUT}/{{analysis}}/validation/{{study}}/{{contamination}}/calibration_{{setup}}.fits"
+RECOVERED = f"{OUT}/{{analysis}}/validation/{{study}}/{{batch}}.fits"
+RECOVERY = f"{OUT}/validation/recovery{{suffix}}.ecsv"
 MOCK_MODEL = MODEL.replace("{purpose}", "mocks")
 ERROR_MOCKS = 10
 
@@ -14,78 +14,79 @@ rule validation_calibration:
         patches=PATCHES,
         spectra=SPECTRA,
         model=MOCK_MODEL,
-        selection=lambda w: selection_file(w.analysis, w.bias),
+        imprints=lambda w: imprints(w.analysis, [w.contamination]),
     output:
         TABLES,
     log:
-        f"{LOGS}/validation_calibration/{{analysis}}_{{study}}_{{setup}}_{{bias}}.log",
+        f"{LOGS}/validation_calibration/{{analysis}}_{{study}}_{{setup}}_{{contamination}}.log",
     conda:
         ENV
     threads: 8
     params:
         samples=lambda w: study(w).samples,
         pairs=lambda w: study(w).pairs,
-        factor=lambda w: CONFIG.imprint(w.bias)[1],
+        factors=lambda w: factors([w.contamination]),
         bins=lambda w: bins(w.analysis),
-        mocks=lambda w: ANALYSES[w.analysis].calibration.mocks,
-        nside=lambda w: ANALYSES[w.analysis].mocks.nside,
-        seed=CONFIG.seed,
+        number=lambda w: ANALYSES[w.analysis].calibration.mocks,
+        mocks=lambda w: mock_settings(w.analysis),
         code=code("validation_calibration"),
     script:
         "../scripts/validation_calibration.py"
 
 
-rule trial:
+rule recover:
     input:
         **SKY,
         patches=lambda w: PATCHES.format(**w) if w.study == "errors" else [],
         spectra=SPECTRA,
-        mocks=lambda w: mock_files(w.analysis, mock_batches_over(w), study(w).variant),
-        biases=imprints,
+        fields=lambda w: mock_files(w.analysis, mock_batches_over(w), study(w).variant),
+        imprints=lambda w: imprints(w.analysis, contaminations(w)),
         models=lambda w: expand(MOCK_MODEL, setup=study(w).setups.values()),
     output:
-        TRIAL,
+        RECOVERED,
     log:
-        f"{LOGS}/trial/{{analysis}}_{{study}}_{{batch}}.log",
+        f"{LOGS}/recover/{{analysis}}_{{study}}_{{batch}}.log",
     conda:
         ENV
     params:
-        study=lambda w: study(w).settings(CONFIG),
+        study=lambda w: study(w).settings,
+        samples=lambda w: study(w).samples,
+        factors=lambda w: factors(contaminations(w)),
         bins=lambda w: bins(w.analysis),
         options=lambda w: w.study == "errors" and measure_options(w.analysis),
-        trends=lambda w: (w.analysis, w.study) == ("bright", "main"),
-        flask=lambda w: flask(w.analysis, study(w).variant),
-        seed=CONFIG.seed,
-        code=code("trial"),
+        mocks=lambda w: stored_mocks(w.analysis, study(w).variant),
+        code=code("recover"),
     script:
-        "../scripts/trial.py"
+        "../scripts/recover.py"
 
 
-rule judge:
+rule recovery:
     input:
-        **outcomes("bright", ["main"]),
+        unpack(lambda w: outcomes(analysis_of(w), ["main"])),
     output:
         RECOVERY,
     log:
-        f"{LOGS}/judge.log",
+        f"{LOGS}/recovery{{suffix}}.log",
+    wildcard_constraints:
+        suffix="|_lrg",
     conda:
         ENV
     params:
-        studies=study_settings("bright", ["main"]),
-        bins=bins("bright"),
-        code=code("judge"),
+        studies=lambda w: study_settings(analysis_of(w), ["main"]),
+        bins=lambda w: bins(analysis_of(w)),
+        code=code("recovery"),
     script:
-        "../scripts/judge.py"
+        "../scripts/recovery.py"
 
 
-use rule judge as judge_full with:
+use rule recovery as recovery_full with:
     input:
         unpack(lambda w: outcomes(w.analysis, STUDIES[w.analysis])),
     output:
         f"{OUT}/validation/full_{{analysis}}.ecsv",
         errors=f"{OUT}/validation/errors_{{analysis}}.ecsv",
     log:
-        f"{LOGS}/judge_full/{{analysis}}.log",
+        f"{LOGS}/recovery_full/{{analysis}}.log",
     params:
         studies=lambda w: study_settings(w.analysis, STUDIES[w.analysis]),
         bins=lambda w: bins(w.analysis),
@@ -95,7 +96,7 @@ rule artificial:
     input:
         footprint=FOOTPRINT,
         spectra=SPECTRA.format(analysis="bright"),
-        mocks=mock_files("bright", mock_batches("bright")),
+        fields=mock_files("bright", mock_batches("bright")),
     output:
         tracers=f"{OUT}/validation/artificial/tracers.fits",
         study=f"{OUT}/validation/artificial/clusters.fits",
@@ -105,11 +106,11 @@ rule artificial:
     conda:
         ENV
     params:
-        sample=MAIN,
-        mocks=CONFIG.mocks.count,
-        recipe=CONFIG.setups["T1mock"].recipe(),
-        nside=CONFIG.tracer_nside,
-        flask=flask("bright"),
+        sample=MAIN["bright"],
+        number=CONFIG.mocks.count,
+        recipe=vars(CONFIG.setups["T1mock"].recipe()),
+        tracer_nside=CONFIG.tracer_nside,
+        mocks=stored_mocks("bright"),
         seed=CONFIG.seed,
         code=code("artificial"),
     script:
@@ -118,4 +119,4 @@ rule artificial:
 
 rule validate:
     input:
-        needing(CONFIG.tracers, "Add `tracers`.", RECOVERY),
+        needing(CONFIG.tracers, "Add `tracers`.", list(map(recovery_table, ANALYSES))),

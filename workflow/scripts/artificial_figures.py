@@ -1,8 +1,8 @@
 """The section on invented tracers."""
 
 from wtheta.io import products, store
-from wtheta.io.report import write_section
-from wtheta.report.studies import artificial_section
+from wtheta.report.artificial import artificial_section
+from wtheta.report.page import write_section
 from wtheta.workflow.job import job
 
 with job(snakemake):

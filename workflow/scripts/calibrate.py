@@ -1,10 +1,15 @@
 """Run the survey's correction on mocks that resemble the survey."""
 
-from wtheta.io import models
-from wtheta.workflow.calibration import matched
-from wtheta.workflow.job import job
+import wtheta as wt
+from wtheta.io import models, products
+from wtheta.workflow.job import Inputs, job
 
 with job(snakemake) as provenance:
-    calibrator, likenesses = matched(snakemake)
-    calibrations = calibrator.calibrations(likenesses, snakemake.params.mocks)
+    calibrations = wt.calibrate(
+        Inputs(snakemake).correction,
+        products.read_measurements(snakemake.input.raw),
+        mocks=snakemake.params.mocks,
+        seed=snakemake.params.seed,
+        threads=snakemake.threads,
+    )
     models.write_calibrations(snakemake.output[0], calibrations, provenance)

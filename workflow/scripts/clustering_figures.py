@@ -1,15 +1,23 @@
 """The report's section on one analysis's w(θ)."""
 
-from wtheta.io import products, store
-from wtheta.io.report import write_section
+import wtheta as wt
+from wtheta.checks.correction import check_compared
+from wtheta.io import products
 from wtheta.report.clustering import clustering_section
+from wtheta.report.page import write_section
 from wtheta.workflow.job import job
 
 with job(snakemake):
-    files = snakemake.input
-    versions = zip(
-        snakemake.params.versions, map(products.read_measurements, files.versions), strict=True
+    result = wt.Result.load(snakemake.input.result)
+    measured = map(products.read_measurements, snakemake.input.compared)
+    compared = dict(zip(snakemake.params.compared, measured, strict=True))
+    own = {result.setup: result.uncalibrated} if result.setup else {}
+    calibrated = compared if len(result.assessment) else {}
+    section = clustering_section(
+        snakemake.wildcards.analysis,
+        result.measurements,
+        [*result.verdict.checks, *check_compared(result.measurements, calibrated)],
+        own | compared | {"uniform": result.uniform},
+        result.assessment,
     )
-    answer, verdict = products.read_measurements(files.answer), store.read_table(files.verdict)
-    section = clustering_section(snakemake.wildcards.analysis, answer, dict(versions), verdict)
     write_section(snakemake.output[0], section)

@@ -7,7 +7,7 @@ from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     table = cross_check(
-        products.read_sample(snakemake.input.catalogue),
+        products.read_saved_sample(snakemake.input.catalogue),
         products.read_footprint(snakemake.input.footprint),
         products.read_patches(snakemake.input.patches),
         products.read_tracers(snakemake.input.tracers),

@@ -1,8 +1,8 @@
 """The report's section on the cross-check."""
 
 from wtheta.io import store
-from wtheta.io.report import write_section
-from wtheta.report.clustering import cross_check_section
+from wtheta.report.cross_check import cross_check_section
+from wtheta.report.page import write_section
 from wtheta.workflow.job import job
 
 with job(snakemake):

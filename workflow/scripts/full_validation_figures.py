@@ -1,7 +1,7 @@
 """The section on one analysis's slower studies."""
 
 from wtheta.io import store
-from wtheta.io.report import write_section
+from wtheta.report.page import write_section
 from wtheta.report.studies import studies_section
 from wtheta.workflow.job import job
 

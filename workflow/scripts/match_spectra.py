@@ -1,7 +1,7 @@
 """One table of unique spectra with their photometry, some held out from all fits."""
 
 from wtheta.io import products, store
-from wtheta.io.spectra import matched_spectra
+from wtheta.kids.spectra import matched_spectra
 from wtheta.redsequence.spectra import summarise
 from wtheta.seeds import stream
 from wtheta.sky.pixels import FINEST, pixels_of, unit_vectors

@@ -1,24 +1,20 @@
-"""Every correlation of the survey with one correction, and their joint covariance."""
+"""Every correlation of the survey with one correction, or none, and their joint covariance."""
 
-from wtheta.clustering.survey import measure_survey
-from wtheta.io import products
-from wtheta.workflow import inputs
-from wtheta.workflow.job import job
+import wtheta as wt
+from wtheta.io import store
+from wtheta.io.measurements import measurement_table, write_measurements
+from wtheta.workflow.job import Inputs, job
 
 with job(snakemake) as provenance:
-    params = snakemake.params
-    selection = snakemake.input.selection
-    measurements = measure_survey(
-        inputs.samples(snakemake),
-        params.pairs,
-        *inputs.geometry(snakemake),
-        selections=products.read_selections(selection) if selection else None,
-        apply=params.apply,
-        counter=params.counter,
-        randoms=inputs.samples(snakemake, "randoms"),
+    inputs, params = Inputs(snakemake), snakemake.params
+    measurements = wt.correlate(
+        inputs.galaxies,
+        params.bins,
+        cross=params.pairs,
+        correction=inputs.correction if snakemake.input.get("selection") else None,
+        patches=inputs.patches,
         threads=snakemake.threads,
         **params.options,
     )
-    products.write_measurements(
-        snakemake.output.table, snakemake.output.arrays, measurements, provenance
-    )
+    store.write_table(snakemake.output.table, measurement_table(measurements), provenance)
+    write_measurements(snakemake.output.arrays, measurements, provenance)

@@ -1,21 +1,20 @@
 """The covariance of the calibrated w(θ) between mocks of the survey."""
 
-import numpy as np
-
-from wtheta.calibration.covariance import calibrated_mocks
+import wtheta as wt
 from wtheta.clustering.estimator import is_singular
 from wtheta.io import models, products, store
-from wtheta.workflow.calibration import matched
-from wtheta.workflow.job import job
+from wtheta.workflow.job import Inputs, job
 
 with job(snakemake) as provenance:
-    calibrator, likenesses = matched(snakemake)
-    tables = models.read_calibrations(snakemake.input.calibration)
-    patches, w = products.read_patches(snakemake.input.patches), {}
-    for likeness in likenesses:
-        w |= calibrated_mocks(calibrator, likeness, tables, patches, snakemake.params.mocks)
-    pairs = list(products.read_measurements(snakemake.input.raw))
-    mocks = np.hstack([w[pair] for pair in pairs])
-    arrays = {"covariance": np.cov(mocks, rowvar=False), "mocks": mocks}
-    singular = is_singular(*mocks.shape[::-1])
-    store.write_arrays(snakemake.output[0], arrays, provenance, pairs=pairs, singular=singular)
+    inputs, raw = Inputs(snakemake), products.read_measurements(snakemake.input.raw)
+    covariance, mocks = wt.mock_covariance(
+        inputs.correction,
+        raw,
+        models.read_calibrations(snakemake.input.calibration),
+        mocks=snakemake.params.mocks,
+        patches=inputs.patches,
+        seed=snakemake.params.seed,
+        threads=snakemake.threads,
+    )
+    arrays, singular = {"covariance": covariance, "mocks": mocks}, is_singular(*mocks.shape[::-1])
+    store.write_arrays(snakemake.output[0], arrays, provenance, pairs=list(raw), singular=singular)

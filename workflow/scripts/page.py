@@ -1,6 +1,6 @@
 """Gather the sections into report.html."""
 
-from wtheta.io.report import write_report
+from wtheta.report.page import write_report
 from wtheta.workflow.job import job
 
 with job(snakemake):

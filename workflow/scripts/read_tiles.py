@@ -1,8 +1,8 @@
 """The one pass over the nine-band catalogues: sums for tracers, and bright photometry."""
 
 from wtheta.io import products, store
-from wtheta.io.spectra import read_pivot
-from wtheta.io.tiles import Tile
+from wtheta.kids.spectra import read_pivot
+from wtheta.kids.tiles import Tile
 from wtheta.progress import progress
 from wtheta.redsequence import chain
 from wtheta.workflow.job import job

@@ -3,9 +3,9 @@
 import json
 
 from wtheta.io import products, store
-from wtheta.io.report import write_section
-from wtheta.io.spectra import read_positions
+from wtheta.kids.spectra import read_positions
 from wtheta.redsequence.distributions import RedshiftBin
+from wtheta.report.page import write_section
 from wtheta.report.red_sequence import RedResults, red_sequence_section
 from wtheta.workflow.job import job
 

@@ -1,6 +1,7 @@
 """Remove stars from the candidates, and cut samples of constant comoving density."""
 
 from wtheta.io import products, store
+from wtheta.kids.bands import in_bands, star_colours
 from wtheta.redsequence import Model, chain
 from wtheta.redsequence.samples import find_candidates
 from wtheta.seeds import stream
@@ -10,14 +11,21 @@ with job(snakemake) as provenance:
     files, output, params = snakemake.input, snakemake.output, snakemake.params
     model, rng = Model.from_arrays(store.read_arrays(files.model)[0]), stream(params.seed, "stars")
     area, wanted = products.read_footprint(files.footprint).area, chain.definitions(params.samples)
-    spectra = chain.in_bands(store.read_native(files.spectra), params.bands)
+    spectra = in_bands(store.read_native(files.spectra), params.bands)
     spectra = find_candidates(model, spectra, l_min=min(d.l_min for d in wanted))
     candidates, stars = (
         chain.stacked(map(store.read_native, f)) for f in (files.candidates, files.stars)
     )
     stars = stars[rng.permutation(len(stars))[: chain.MAX_STARS]]
     line, samples = chain.select_samples(
-        model, candidates, spectra, stars["colours"].data, wanted, rng, area=area
+        model,
+        candidates,
+        spectra,
+        stars["colours"].data,
+        wanted,
+        rng,
+        area=area,
+        star_colours=star_colours,
     )
 
     for k, sample in enumerate(samples.values()):

@@ -1,9 +1,9 @@
 """Train the red-sequence model."""
 
 from wtheta.io import store
-from wtheta.io.spectra import read_pivot
+from wtheta.kids.bands import in_bands
+from wtheta.kids.spectra import read_pivot
 from wtheta.redsequence import train
-from wtheta.redsequence.chain import in_bands
 from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:

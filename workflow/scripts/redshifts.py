@@ -1,18 +1,11 @@
 """Each sample's n(z): from a table, from its redshifts, or else assumed."""
 
+from wtheta.api.inputs import redshift_distribution
 from wtheta.io import products
-from wtheta.sky.redshifts import Redshifts, bright_redshifts
-from wtheta.workflow import inputs
 from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
-    for (name, sample), path in zip(
-        inputs.samples(snakemake).items(), snakemake.output, strict=True
-    ):
-        if table := snakemake.params.samples[name]:
-            nz, source = products.read_redshifts(**table), "table"
-        elif "REDSHIFT" in sample.columns:
-            nz, source = Redshifts.from_values(sample.columns["REDSHIFT"], sample.weights), "column"
-        else:
-            nz, source = bright_redshifts(), "assumed"
-        products.write_redshifts(path, nz, provenance, source=source)
+    jobs = zip(snakemake.input.samples, snakemake.params.tables, snakemake.output, strict=True)
+    for sample, table, path in jobs:
+        nz = redshift_distribution(products.read_saved_sample(sample), table)
+        products.write_redshifts(path, nz, provenance, "table" if table else "column")

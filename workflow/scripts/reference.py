@@ -1,43 +1,24 @@
 """w(θ) of a complete reference sample, and of the survey inside its window."""
 
+import wtheta as wt
 from wtheta.clustering.bins import Bins
-from wtheta.io import catalogues, products
-from wtheta.validation.reference import measure_in_window, measure_reference
+from wtheta.io import catalogues, products, store
+from wtheta.io.measurements import measurement_table, write_measurements
+from wtheta.validation.reference import measure_in_window
 from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     files, params, own = snakemake.input, snakemake.params, snakemake.params.reference
-    how, bins = {key: own[key] for key in ("hdu", "ra", "dec", "unit")}, Bins(*params.bins)
-    cuts = {name: [cut] if cut else [] for name, cut in params.samples.items()}
+    survey = wt.Survey(randoms=files.randoms, ra=own["ra"], dec=own["dec"], unit=own["unit"])
     galaxies = {
-        name: catalogues.read_sample(files.catalogue, **how, cuts=c) for name, c in cuts.items()
+        name: survey.sample(files.catalogue, hdu=own["hdu"], cut=cut)
+        for name, cut in params.samples.items()
     }
-    randoms = {
-        name: catalogues.read_sample(files.randoms, **how | {"hdu": None}, cuts=c, randoms=True)
-        for name, c in cuts.items()
-    }
-    # Samples whose cuts leave the same randoms share them, and so their pair counts.
-    first = {r.points.tobytes(): r for r in reversed(randoms.values())}
-    randoms = {name: first[r.points.tobytes()] for name, r in randoms.items()}
-    measured = measure_reference(
-        galaxies, randoms, params.pairs, bins, own["patches"], threads=snakemake.threads
-    )
-    products.write_measurements(
-        snakemake.output.table, snakemake.output.arrays, measured, provenance
-    )
-
-    base = params.reading["cuts"] + cuts[params.main]
-    versions = {"the survey's galaxies": base} | (
-        {f"those with {own['cut']}": [*base, own["cut"]]} if own["cut"] else {}
-    )
-    survey = {
-        n: catalogues.read_sample(files.survey, **params.reading | {"cuts": c})
-        for n, c in versions.items()
-    }
-    footprint = products.read_footprint(files.footprint)
-    window = measure_in_window(
-        survey, footprint, randoms[params.main], bins, own["patches"], threads=snakemake.threads
-    )
-    products.write_measurements(
-        snakemake.output.window_table, snakemake.output.window, window, provenance
-    )
+    options = {"patches": own["patches"], "threads": snakemake.threads}
+    measured = wt.correlate(galaxies, params.bins, cross=params.pairs, **options)
+    cuts = {n: catalogues.read_sample(files.survey, **how) for n, how in params.versions.items()}
+    footprint, randoms = products.read_footprint(files.footprint), galaxies[params.main].randoms
+    window = measure_in_window(cuts, footprint, randoms, Bins(*params.bins), **options)
+    for k, version in enumerate((measured, window)):
+        store.write_table(snakemake.output.tables[k], measurement_table(version), provenance)
+        write_measurements(snakemake.output.arrays[k], version, provenance)

@@ -1,7 +1,7 @@
 """The report's section on the reference sample."""
 
 from wtheta.io import products
-from wtheta.io.report import write_section
+from wtheta.report.page import write_section
 from wtheta.report.reference import reference_section
 from wtheta.workflow.job import job
 

@@ -2,20 +2,19 @@
 
 import json
 
-from wtheta.io import products, store
-from wtheta.io.report import write_section
+from wtheta.io import store
+from wtheta.report.page import write_section
 from wtheta.report.survey import survey_section
-from wtheta.workflow import inputs
-from wtheta.workflow.job import job
+from wtheta.workflow.job import Inputs, job
 
 with job(snakemake):
-    files = snakemake.input
+    inputs = Inputs(snakemake)
     section = survey_section(
-        products.read_footprint(files.footprint),
-        products.read_patches(files.patches),
-        products.read_tracers(files.tracers) if files.tracers else None,
-        inputs.samples(snakemake),
+        inputs.survey.footprint,
+        inputs.patches,
+        inputs.survey.tracers,
+        {name: galaxies.sample for name, galaxies in inputs.galaxies.items()},
         snakemake.params.samples,
-        json.loads(store.read_table(files.catalogue).meta["ROWS"]),
+        tuple(json.loads(store.read_table(snakemake.input.catalogue).meta["ROWS"]).values()),
     )
     write_section(snakemake.output[0], section)

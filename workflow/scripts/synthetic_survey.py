@@ -1,13 +1,13 @@
 """The mask, bright sample, PSF and stars of a synthetic KiDS."""
 
 from wtheta.io import products, store
+from wtheta.kids.synthetic.survey import SyntheticKids
 from wtheta.theory import Cosmology
-from wtheta.workflow import synthetic
 from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     params, output = snakemake.params, snakemake.output
-    survey = synthetic.survey(snakemake)
+    survey = SyntheticKids.laid_out(**params.layout, seed=params.seed)
     tables, selection = survey.bright(Cosmology(**params.cosmology), params.bias, params.density)
     for name, table in tables.items():
         store.write_table(output[name], table, provenance)

@@ -1,13 +1,13 @@
 """The nine-band catalogues and the spectra of a synthetic KiDS."""
 
-from wtheta.io import tiles
+from wtheta.kids import tiles
+from wtheta.kids.synthetic.survey import SyntheticKids
 from wtheta.theory import Cosmology
-from wtheta.workflow import synthetic
 from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     params = snakemake.params
-    survey = synthetic.survey(snakemake)
+    survey = SyntheticKids.laid_out(**params.layout, seed=params.seed)
     objects = survey.objects(Cosmology(**params.cosmology), params.bias, threads=snakemake.threads)
     tiles.write_tiles(snakemake.output.tiles, survey.tile_catalogues(objects), provenance)
     tiles.write_catalogues(snakemake.output.spectra, survey.spectra(objects), provenance)

@@ -1,6 +1,6 @@
 """The unmasked part of a batch of tiles, from their mask images."""
 
-from wtheta.io.mask_images import read_mask_image, write_parts
+from wtheta.kids.mask_images import read_mask_image, write_parts
 from wtheta.progress import progress
 from wtheta.workflow.job import job
 

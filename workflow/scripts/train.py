@@ -1,22 +1,18 @@
 """Train a set-up's model of the observing conditions."""
 
+import wtheta as wt
 from wtheta.io import models
-from wtheta.seeds import stream
-from wtheta.selection.organised import OrganisedRandoms
-from wtheta.selection.recipe import Recipe
-from wtheta.selection.ridge import Ridge, RidgeRecipe
-from wtheta.workflow import inputs
-from wtheta.workflow.job import job
+from wtheta.workflow.job import Inputs, job
 
 with job(snakemake) as provenance:
-    recipe, wildcards = dict(snakemake.params.recipe), snakemake.wildcards
-    footprint, tracers = inputs.sky(snakemake)
-    if recipe.pop("method") == "ridge":
-        model = Ridge(RidgeRecipe(**recipe), tracers)
-    else:
-        rng = stream(snakemake.params.seed, "som", wildcards.purpose, wildcards.setup)
-        galaxies = inputs.optional_sample(snakemake, "galaxies")
-        model = OrganisedRandoms.train(
-            Recipe(**recipe), footprint, tracers, rng, galaxies=galaxies, threads=snakemake.threads
-        )
-    models.write_model(snakemake.output[0], model, provenance)
+    inputs = Inputs(snakemake)
+    method = wt.train(
+        inputs.survey,
+        snakemake.params.setup,
+        name=snakemake.wildcards.setup,
+        purpose=snakemake.wildcards.purpose,
+        galaxies=inputs.parent,
+        seed=snakemake.params.seed,
+        threads=snakemake.threads,
+    )
+    models.write_model(snakemake.output[0], method, provenance)

@@ -1,23 +1,22 @@
-"""The report's section on the mocks."""
+"""The report's section on an analysis's mocks."""
 
-from wtheta.io import mocks, products, store
-from wtheta.io.report import write_section
+from wtheta.io import products
+from wtheta.report.page import write_section
 from wtheta.report.validation import validation_section
 from wtheta.theory import measured_w
 from wtheta.validation.trends import Trends
-from wtheta.workflow import inputs, trials
-from wtheta.workflow.job import job
+from wtheta.workflow.job import Inputs, job
 
 with job(snakemake):
-    footprint, tracers = inputs.sky(snakemake)
-    outcome = trials.outcome(snakemake, "main")
-    spectrum = mocks.read_spectra(snakemake.input.spectra, outcome.pairs[0][:1])[0][0, 0]
+    inputs = Inputs(snakemake)
+    outcome, tracers = inputs.outcome("main"), inputs.survey.tracers
+    mocks = inputs.mocks.of(outcome.pairs[0][:1])
     section = validation_section(
+        snakemake.wildcards.analysis,
         outcome,
-        store.read_table(snakemake.input.table),
         Trends.of(tracers, list(tracers.maps)),
         products.read_redshifts(snakemake.input.nz),
-        measured_w(spectrum, outcome.bins.edges, footprint),
-        snakemake.params.nside,
+        measured_w(mocks.spectra[0, 0], outcome.bins.edges, mocks.footprint),
+        mocks.nside,
     )
     write_section(snakemake.output[0], section)

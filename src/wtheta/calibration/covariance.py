@@ -19,10 +19,10 @@ def calibrated_mocks(
     count: int,
 ) -> dict[Pair, np.ndarray]:
     """w(θ) of shape (mocks, bins), for mocks just like the data that are analysed as it was."""
-    size, bins = len(likeness.pairs), calibrator.sketcher.bins
+    size, bins = len(likeness.pairs), calibrator.estimator.bins
     w = np.empty((count, 2 * size, bins.count))
     for k in range(count):
-        wanted = calibrator.correlations(likeness, "covariance", k)[size:]
+        wanted = calibrator.injection(likeness, "covariance", k).correlations(likeness.pairs)[size:]
         results = measure(
             wanted, calibrator.footprint, patches, bins, threads=calibrator.threads, withhold=False
         )

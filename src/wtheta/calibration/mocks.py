@@ -12,12 +12,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from wtheta.calibration.injection import Injection, measure_injections
 from wtheta.calibration.regression import Calibration
 from wtheta.calibration.spectra import NODES, Matcher, spectra
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Measurement, Pair
-from wtheta.clustering.map_engine import Correlation, Sketcher
-from wtheta.clustering.survey import correlations
+from wtheta.clustering.map_engine import GridEstimator
 from wtheta.progress import progress
 from wtheta.seeds import stream
 from wtheta.selection.methods import Method, is_faithful
@@ -108,7 +108,7 @@ class Calibrator:
         smallest = max(bins.min, 0.85 * pixel_size(method.nside))
         if is_faithful(method):
             smallest = max(smallest, min(FAITHFUL_ANGLE, bins.max / 15))
-        self.sketcher = Sketcher(footprint, bins, smallest)
+        self.estimator = GridEstimator(footprint, bins, smallest)
         self.seed, self.purpose, self.threads = seed, ("calibration", *purpose), threads
         self.fields = Fields(footprint.resampled(max(method.nside, min(1024, 2 * method.nside))))
         self.matcher = Matcher(footprint, bins)
@@ -149,7 +149,7 @@ class Calibrator:
         return replace(likeness, amplitudes=amplitudes, correlation=correlation)
 
     def _tables(self, likeness: Likeness, count: int) -> dict[Pair, Calibration]:
-        mocks, bins = [self._mock(likeness, k) for k in range(count)], self.sketcher.bins
+        mocks, bins = [self._mock(likeness, k) for k in range(count)], self.estimator.bins
         smallest = min(RESOLVED * pixel_size(self.fields.grid.nside), bins.centres[bins.count // 2])
         reported = np.all([m.reported for m in likeness.measured.values()], axis=0)
         kind = (bins.centres >= smallest) & reported, self.method.adaptive, is_faithful(self.method)
@@ -181,23 +181,18 @@ class Calibrator:
 
         def batch(start: int) -> np.ndarray:
             numbers = range(start, min(start + BATCH, len(mocks)))
-            return self.sketcher([c for k in numbers for c in self.correlations(mocks[k], use, k)])
+            injections = [self.injection(mocks[k], use, k) for k in numbers]
+            return measure_injections(injections, mocks[0].pairs, self.estimator)[0]
 
         starts = range(first, len(mocks), BATCH)
         with ThreadPoolExecutor(self.threads) as pool:
             label = f"mocks of {', '.join(mocks[0].names)}"
-            w = list(progress(pool.map(batch, starts), label, len(starts)))
-        return np.concatenate(w).reshape(-1, 3, len(mocks[0].pairs), w[0].shape[1]).swapaxes(0, 1)
+            return np.hstack(list(progress(pool.map(batch, starts), label, len(starts))))
 
-    def correlations(self, mock: Likeness, use: str, index: int) -> list[Correlation]:
-        """One mock's correlations: all of them true, then raw, then uniform."""
+    def injection(self, mock: Likeness, use: str, index: int) -> Injection:
         samples = self._draw(mock, stream(self.seed, *self.purpose, use, *mock.names, index))
-        found = {name: self.method.select(sample) for name, sample in samples.items()}
-        return [
-            *correlations(samples, mock.pairs, dict(zip(mock.names, mock.selections, strict=True))),
-            *correlations(samples, mock.pairs, found, self.method.apply),
-            *correlations(samples, mock.pairs),
-        ]
+        selections = dict(zip(mock.names, mock.selections, strict=True))
+        return Injection(samples, self.method, samples, selections)
 
     def _draw(self, mock: Likeness, rng: np.random.Generator) -> dict[str, Sample]:
         fields = self.fields.lognormal(spectra(mock.amplitudes, mock.correlation), rng)

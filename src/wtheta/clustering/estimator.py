@@ -24,6 +24,10 @@ The jackknife of a bin that happens to be empty would be nearly zero.
 """
 
 
+def label_of(pair: Pair) -> str:
+    return pair[0] if pair[0] == pair[1] else f"{pair[0]} × {pair[1]}"
+
+
 @dataclass(frozen=True)
 class PatchCounts:
     """Weighted pairs by patch and bin. An autocorrelation counts each pair in both orders."""

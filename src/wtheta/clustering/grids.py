@@ -1,7 +1,7 @@
 """Pair counts between galaxies and selections at one resolution, by FFTs over tiles."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
@@ -12,6 +12,7 @@ from ducc0 import fft
 
 from wtheta.clustering import kernels
 from wtheta.clustering.tiles import Window, deposit, make_tiles, make_window
+from wtheta.progress import progress
 from wtheta.sky.maps import Footprint, Selection
 from wtheta.sky.patches import Patches
 from wtheta.sky.pixels import ARCMIN, FINEST, centres, children, pixel_size, ranges
@@ -91,7 +92,9 @@ class Grids:
         roughness: dict[Field, float] = defaultdict(float)
         with ThreadPoolExecutor(threads) as pool:
             count = partial(self._count_window, sources=sources, products=products, curved=curved)
-            results = pool.map(count, self.windows)
+            results: Iterable = pool.map(count, self.windows)
+            # Mocks, which take their tiles to be flat, show their own progress.
+            results = progress(results, "grids", len(self.windows)) if curved else results
             for tile, (counts, powers) in zip(self.tiles, results, strict=True):
                 for product, row in zip(products, counts, strict=True):
                     pairs[product][tile.patch] += row

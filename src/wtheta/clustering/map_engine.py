@@ -48,7 +48,7 @@ SIGMAS = 3.5
 class Correlation(NamedTuple):
     """Two samples, each with its selection. Use one sample twice for an autocorrelation.
 
-    For a `Sketcher`, `second` may be a Selection, which stands for a catalogue of its randoms.
+    For a `GridEstimator`, `second` may be a Selection, which stands for a catalogue of its randoms.
     """
 
     first: Sample
@@ -125,7 +125,7 @@ def measure(
     return results
 
 
-class Sketcher:
+class GridEstimator:
     """Quick w(θ) for mocks: grids alone, with no jackknife and no check on the error.
 
     The error is noise of about half the shot noise, the same for any selection of one catalogue,

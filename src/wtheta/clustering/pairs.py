@@ -8,6 +8,7 @@ from numba import njit
 from scipy.spatial import KDTree
 
 from wtheta.clustering.estimator import PatchCounts
+from wtheta.progress import progress
 from wtheta.sky.patches import Patches
 from wtheta.sky.pixels import chord
 from wtheta.sky.sample import Sample
@@ -44,7 +45,7 @@ def count_pairs(
                 elif q >= p:
                     counts[p, q] = counts[q, p] = _walk(ours[p], tree, limits, p == q)
 
-        list(pool.map(count_row, ours))
+        list(progress(pool.map(count_row, ours), "pairs by patch", len(ours)))
     return PatchCounts.from_matrix(counts)
 
 

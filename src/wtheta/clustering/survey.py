@@ -11,14 +11,12 @@ from wtheta.sky.maps import Footprint, Selection
 from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
 
-Apply = Literal["randoms", "weights"]
-
 
 def correlations(
     samples: Mapping[str, Sample],
     pairs: Sequence[Sequence[str]],
     selections: Mapping[str, Selection] | None = None,
-    apply: Apply = "randoms",
+    apply: Literal["randoms", "weights"] = "randoms",
 ) -> list[Correlation]:
     """Pairs of samples, with their selections as organised randoms or as photometric weights."""
     selections = selections or {}
@@ -38,12 +36,13 @@ def measure_survey(
     bins: Bins,
     *,
     selections: Mapping[str, Selection] | None = None,
-    apply: Apply = "randoms",
+    apply: Literal["randoms", "weights"] = "randoms",
     randoms: Mapping[str, Sample] | None = None,
     jackknife: Jackknife = "match",
     accuracy: float = ACCURACY,
     counter: Counter = "exact",
     threads: int = 1,
+    withhold: bool = True,
 ) -> dict[Pair, Measurement]:
     """Correlate pairs of samples, with each one's own `randoms` if given and else the footprint."""
     wanted = correlations(samples, pairs, selections, apply)
@@ -66,5 +65,6 @@ def measure_survey(
             jackknife=jackknife,
             accuracy=accuracy,
             threads=threads,
+            withhold=withhold,
         )
     return {(a, b): result for (a, b), result in zip(pairs, results, strict=True)}

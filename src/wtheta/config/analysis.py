@@ -1,23 +1,39 @@
-"""Settings that the bright and the red-sequence analysis both have."""
+"""Settings that every analysis has."""
 
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
-from wtheta.config.base import Name, Nside, Section
+from wtheta import theory
+from wtheta.config.advice import checked
+from wtheta.config.base import Name, Nside, Section, merged
+from wtheta.theory import J21
+
+SHARED = ("correction", "clones", "calibration", "cosmology", "mocks")
+"""The top-level settings that reach every analysis."""
 
 
 class Cosmology(Section):
-    omega_m: float = Field(0.2905, gt=0.05, lt=1)
+    omega_m: float = Field(J21.omega_m, gt=0.05, lt=1)
     """Ω_m of flat ΛCDM."""
-    omega_b: float = Field(0.0473, gt=0, lt=0.2)
+    omega_b: float = Field(J21.omega_b, gt=0, lt=0.2)
     """Ω_b."""
-    h: float = Field(0.6898, gt=0.2, lt=1.5)
+    h: float = Field(J21.h, gt=0.2, lt=1.5)
     """H₀ in units of 100 km/s/Mpc."""
-    sigma8: float = Field(0.826, gt=0.2, lt=2)
+    sigma8: float = Field(J21.sigma8, gt=0.2, lt=2)
     """σ₈."""
-    n_s: float = Field(0.969, gt=0.5, lt=1.5)
+    n_s: float = Field(J21.n_s, gt=0.5, lt=1.5)
     """The primordial spectral index."""
+
+
+CosmologyLike = theory.Cosmology | Mapping[str, float] | None
+
+
+def as_cosmology(given: CosmologyLike) -> theory.Cosmology:
+    if isinstance(given, theory.Cosmology):
+        return given
+    return theory.Cosmology(**checked(Cosmology, given, "`cosmology`").model_dump())
 
 
 class Measure(Section):
@@ -99,7 +115,7 @@ class Validation(Section):
     `100Cx4` is 100C's, four times as strong. By default the paper's (`ridge` for the red
     samples), or else `correction`."""
     pairs: list[tuple[Name, Name]] = []
-    """Each (bias, recovery) to try without calibration, as in the paper's Table 3."""
+    """Each (contamination, recovery) to try without calibration, as in the paper's Table 3."""
 
 
 class Fit(Section):
@@ -124,6 +140,8 @@ class Analysis(Section):
     """The set-up that gives the answer."""
     compare: list[Name] | None = None
     """Set-ups to show beside it, uncalibrated. By default 100A, if its tracers are there."""
+    clones: int = Field(20, ge=0, le=200)
+    """Random clones of each galaxy in the master catalogue, or 0 for no such file."""
     measure: Measure = Measure()
     """How w(θ) is measured."""
     calibration: Calibration = Calibration()
@@ -136,3 +154,15 @@ class Analysis(Section):
     """What is tried on them."""
     fits: dict[Name, Fit] = {}
     """The samples whose bias is fitted, by name. Every red bin is fitted, named here or not."""
+
+
+def preset(defaults: dict[str, Any], top: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """An analysis's `own` settings, over the `SHARED` ones at the top, over its defaults."""
+    shared = {key: top[key] for key in SHARED if top.get(key) is not None}
+    if isinstance(shared.get("mocks"), dict):
+        # FLASK's fields are the samples of one analysis.
+        shared["mocks"] = {key: value for key, value in shared["mocks"].items() if key != "flask"}
+    # Half of one cosmology and half of another would be neither.
+    if (cosmology := shared.pop("cosmology", None)) and "cosmology" not in own:
+        defaults = defaults | {"cosmology": cosmology}
+    return merged(merged(defaults, shared), own)

@@ -4,6 +4,8 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
+from wtheta.errors import InputError
+
 
 class Section(BaseModel):
     model_config = ConfigDict(
@@ -48,13 +50,13 @@ Name = Annotated[str, BeforeValidator(_quoted), AfterValidator(_plain)]
 RunName = Annotated[str, AfterValidator(_run_name)]
 
 
-def _power_of_two(nside: int) -> int:
+def power_of_two(nside: int) -> int:
     if nside.bit_count() != 1 or not 16 <= nside <= 4096:
-        raise ValueError("give a power of two from 16 to 4096.")
+        raise InputError(f"{nside} is no nside. Give a power of two from 16 to 4096.")
     return nside
 
 
-Nside = Annotated[int, AfterValidator(_power_of_two)]
+Nside = Annotated[int, AfterValidator(power_of_two)]
 
 
 def merged(defaults: Any, given: Any) -> Any:

@@ -1,24 +1,13 @@
 """Settings of the red-sequence analysis."""
 
 from itertools import pairwise
-from typing import Any, Literal
 
-from pydantic import Field, PositiveFloat, field_validator, model_validator
+from pydantic import Field, PositiveFloat, field_validator
 
 from wtheta.config.analysis import Analysis
-from wtheta.config.base import Name, Section, merged
+from wtheta.config.base import Name, Section
 from wtheta.config.inputs import Positions
-
-Band = Literal["u", "g", "r", "i", "Z", "Y", "J", "H", "Ks"]
-
-PAPER: dict[str, Any] = {
-    "compare": ["ridge"],
-    "measure": {"theta": (10, 100), "bins": 15},
-    "cosmology": {"omega_m": 0.25, "omega_b": 0.044, "h": 0.7, "sigma8": 0.8, "n_s": 0.95},
-    "mocks": {"bias": 1.8},
-    "validation": {"biases": ["ridge"]},
-}
-"""Where Vakili et al. (2020) differ from the defaults of the bright analysis."""
+from wtheta.kids.presets import BANDS, RED_SAMPLES
 
 
 class Spectra(Positions):
@@ -64,7 +53,7 @@ class Lrg(Analysis):
     """Spectroscopic surveys, by name. Of repeated objects, the earlier survey's is kept."""
     held_out: float = Field(0.3, gt=0, lt=1)
     """The share of spectra that only judge the redshifts and give the n(z)."""
-    bands: list[Band] = Field(["u", "g", "r", "i", "Z"], min_length=2)
+    bands: list[str] = Field(list(BANDS[:5]), min_length=2)
     """Of the template."""
     z_range: tuple[PositiveFloat, PositiveFloat] = (0.05, 0.9)
     """Of the template."""
@@ -72,15 +61,19 @@ class Lrg(Analysis):
     """The faint-end slope of the prior on luminosity."""
     pivot: str | None = None
     """A table of `z` and `m_pivot` in the r band. By default redMaPPer's, for SDSS r."""
-    samples: dict[Name, RedSample] = {
-        "dense": RedSample(l_min=0.5, density=1e-3, edges=[0.15, 0.3, 0.45, 0.6]),
-        "luminous": RedSample(l_min=1, density=2.5e-4, edges=[0.2, 0.4, 0.6, 0.8]),
-    }
+    samples: dict[Name, RedSample] = {name: RedSample(**s) for name, s in RED_SAMPLES.items()}
     """Samples of constant comoving density, by name. By default the paper's dense and luminous."""
     morphology: Morphology | None = None
     """A catalogue to compare the calibration field's red galaxies with."""
     keep: list[str] = ["ID"]
     """Columns of the tiles to carry into the samples."""
+
+    @field_validator("bands")
+    @classmethod
+    def _known(cls, bands: list[str]) -> list[str]:
+        if not set(bands) <= set(BANDS):
+            raise ValueError(f"choose from {', '.join(BANDS)}.")
+        return bands
 
     @property
     def bins(self) -> dict[str, tuple[str, float, float]]:
@@ -90,8 +83,3 @@ class Lrg(Analysis):
             for name, sample in self.samples.items()
             for low, high in pairwise(sample.edges)
         }
-
-    @model_validator(mode="before")
-    @classmethod
-    def _paper(cls, given: Any) -> Any:
-        return merged(PAPER, given)

@@ -1,19 +1,19 @@
 """The whole config, and the defaults that depend on other settings."""
 
-import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from wtheta.config import kids, wide
-from wtheta.config.analysis import Analysis, Fit
+from wtheta.config import wide
+from wtheta.config.analysis import Analysis, Fit, preset
 from wtheta.config.base import Name, Nside, RunName, Section, merged
 from wtheta.config.inputs import Download, Reference, SampleCut, Survey, Synthetic, Tiles, Tracer
 from wtheta.config.lrg import Lrg
-from wtheta.config.setups import BUILT_IN, Setup
+from wtheta.config.setups import MethodSettings, built_in, split_strength
 from wtheta.errors import suggestion
+from wtheta.kids import presets
 
 UNIFORM = "uniform"
 """The name of the measurement without a correction."""
@@ -43,12 +43,10 @@ class _Inputs(Section):
     1a, 2a and total."""
     reference: Reference | None = None
     """A complete sample, such as GAMA, to set beside the survey's w(θ)."""
-    setups: dict[Name, Setup] = {}
+    setups: dict[Name, MethodSettings] = {}
     """Ways to estimate the selection, by name. Built in are `som`, `ridge`, and the paper's 100A,
     100B, 100C, 800A, 800B, 800C, 800Ares2 and T1mock; settings given for those are laid over
     them."""
-    clones: int = Field(20, ge=0, le=200)
-    """Random clones of each galaxy in the master catalogue, or 0 for no such file."""
 
 
 class Blinding(Section):
@@ -61,9 +59,10 @@ class Blinding(Section):
 
 class Config(Analysis, _Inputs):
     lrg: Lrg | None = None
-    """The red-sequence analysis. It also takes every setting from `cross` to here, with the
-    defaults of Vakili et al. (2020): 15 bins over 10–100′, the MICE cosmology, mocks with a bias
-    of 1.8, and `ridge` to compare."""
+    """The red-sequence analysis. It also takes every setting from `cross` to here, and gets
+    `correction`, `clones`, `calibration`, `cosmology` and `mocks` (but not `mocks.flask`) from
+    there unless it sets its own. Its other defaults are those of Vakili et al. (2020): 15 bins over
+    10–100′, the MICE cosmology, mocks with a bias of 1.8, and `ridge` to compare."""
     blinding: Blinding = Blinding()
     """How fits are blinded."""
 
@@ -85,10 +84,9 @@ class Config(Analysis, _Inputs):
         names = [settings.correction, *(settings.compare or [])]
         return list(dict.fromkeys(names)) if self.tracers else []
 
-    def imprint(self, bias: str) -> tuple[str, float]:
-        """The set-up behind the name of a bias, and the multiple of its δ_OR."""
-        match = None if bias in self.setups else re.fullmatch(r"(.+)x(\d+(?:\.\d+)?)", bias)
-        return (match[1], float(match[2])) if match else (bias, 1)
+    def imprint(self, contamination: str) -> tuple[str, float]:
+        """The set-up behind a contamination, and the multiple of its δ_OR."""
+        return split_strength(contamination, self.setups)
 
     @model_validator(mode="before")
     @classmethod
@@ -105,18 +103,19 @@ class Config(Analysis, _Inputs):
                 isinstance(settings["synthetic"], dict)
                 and settings["synthetic"].get("like") == "des"
             )
-            inputs = (wide if like_des else kids).synthetic_inputs(str(settings.get("name")))
+            inputs = (wide if like_des else presets).synthetic_inputs(str(settings.get("name")))
             # Samples of the user's own take the place of the survey's bins.
             settings = merged(inputs | ({"samples": {}} if "samples" in settings else {}), settings)
-        built_in = {name: setup.model_dump() for name, setup in BUILT_IN.items()}
-        return settings | {"setups": merged(built_in, settings.get("setups") or {})}
+        if isinstance(settings.get("lrg"), dict):
+            settings["lrg"] = preset(presets.RED_ANALYSIS, settings, settings["lrg"])
+        return settings | {"setups": merged(built_in(), settings.get("setups") or {})}
 
     @model_validator(mode="after")
     def _resolve(self) -> Self:
-        if not self.samples and self.survey.redshift == kids.REDSHIFT:
-            for name, (low, high) in kids.BRIGHT_BINS.items():
-                self.samples[name] = SampleCut(cut=f"{low} < {kids.REDSHIFT} <= {high}")
-            self.cross = kids.BRIGHT_CROSS if self.cross is None else self.cross
+        if not self.samples and self.survey.redshift == presets.REDSHIFT:
+            for name, (low, high) in presets.BRIGHT_BINS.items():
+                self.samples[name] = SampleCut(cut=f"{low} < {presets.REDSHIFT} <= {high}")
+            self.cross = presets.BRIGHT_CROSS if self.cross is None else self.cross
         self.samples = self.samples or {"total": SampleCut()}
         for name in (*self.tracers, *self.samples):
             if name.upper() in ("PIXEL", "UNMASKED_FRACTION"):
@@ -124,9 +123,7 @@ class Config(Analysis, _Inputs):
         for name, setup in self.setups.items():
             if name in RESERVED:
                 raise ValueError(f"`{name}` has another meaning. Give the set-up a different name.")
-            papers = kids.PROPERTIES if name == "ridge" else []
-            usual = papers if papers and set(papers) <= set(self.tracers) else list(self.tracers)
-            setup.tracers = setup.tracers or usual or None
+            setup.offer(name, self.tracers)
         read = [t.table for t in self.tracers.values()] + [
             self.survey.mask and self.survey.mask.path
         ]
@@ -155,7 +152,11 @@ class Config(Analysis, _Inputs):
             analysis.compare = ["100A"] if self._can_run("100A") else []
         main = ["total" if "total" in samples else samples[0]]
         validation.samples = validation.samples or (main if analysis is self else samples)
-        papers = [b for b in kids.BIASES if analysis is self and self._can_run(self.imprint(b)[0])]
+        papers = [
+            b
+            for b in presets.CONTAMINATIONS
+            if analysis is self and self._can_run(self.imprint(b)[0])
+        ]
         validation.biases = validation.biases or papers or [analysis.correction]
 
         _known(
@@ -164,8 +165,8 @@ class Config(Analysis, _Inputs):
         _known(f"{prefix}validation.samples", validation.samples, samples, "sample")
         self._check_setups(f"{prefix}correction` or `compare", self.corrections_of(name))
         if self.tracers:
-            used = [*validation.biases, *(bias for bias, _ in validation.pairs)]
-            used = [self.imprint(bias)[0] for bias in used] + [r for _, r in validation.pairs]
+            used = [*validation.biases, *(first for first, _ in validation.pairs)]
+            used = [self.imprint(each)[0] for each in used] + [r for _, r in validation.pairs]
             self._check_setups(f"{prefix}validation", used)
 
     def _resolve_fits(self, name: str, analysis: Analysis) -> None:

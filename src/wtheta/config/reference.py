@@ -1,21 +1,16 @@
-"""Walking the config model, to explain mistakes and to write its reference page."""
+"""The config model as its reference page."""
 
 import json
-from collections.abc import Iterator, Sequence
-from typing import Any, get_args, get_origin
+from collections.abc import Iterator
+from typing import Any, get_origin
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_jsonable_python
 
+from wtheta.config.advice import section_in
 from wtheta.config.analysis import Analysis
-
-
-def section_at(model: type[BaseModel], keys: Sequence[str | int]) -> type[BaseModel]:
-    """The section that a path of keys leads to. Keys that are not settings are users' names."""
-    for key in keys:
-        if key in model.model_fields:
-            model = _section(model.model_fields[key].annotation) or model
-    return model
+from wtheta.config.setups import MethodSettings
+from wtheta.selection.registry import METHODS
 
 
 def reference(model: type[BaseModel]) -> str:
@@ -27,17 +22,25 @@ def _rows(model: type[BaseModel], prefix: str) -> Iterator[str]:
     for name, field in model.model_fields.items():
         if prefix and issubclass(model, Analysis) and name in Analysis.model_fields:
             continue
-        section, named = _section(field.annotation), get_origin(field.annotation) is dict
+        section, named = section_in(field.annotation), get_origin(field.annotation) is dict
         value = field.get_default(call_default_factory=True)
-        default = "required" if field.is_required() else ""
-        if not (default or section or value in (None, {})):
-            default = f"`{json.dumps(to_jsonable_python(value)).replace(chr(34), '')}`"
-        yield f"| `{prefix}{name}` | {default} | {' '.join((field.description or '').split())} |"
+        default = "required" if field.is_required() else "" if section else _shown(value)
+        yield _row(prefix + name, default, field.description)
         if section:
             yield from _rows(section, f"{prefix}{name}.{'NAME.' if named else ''}")
+    for method in ("som", "ridge") if model is MethodSettings else ():
+        schema = TypeAdapter(METHODS[method].recipe_type).json_schema()["properties"]
+        for name, entry in schema.items():
+            if name not in model.model_fields:
+                yield _row(
+                    prefix + name, _shown(entry["default"]), f"{method}: {entry['description']}"
+                )
 
 
-def _section(annotation: Any) -> type[BaseModel] | None:
-    if get_origin(annotation) is None and isinstance(annotation, type):
-        return annotation if issubclass(annotation, BaseModel) else None
-    return next(filter(None, map(_section, get_args(annotation))), None)
+def _row(name: str, default: str, meaning: str | None) -> str:
+    return f"| `{name}` | {default} | {' '.join((meaning or '').split())} |"
+
+
+def _shown(value: Any) -> str:
+    plain = json.dumps(to_jsonable_python(value)).replace('"', "")
+    return "" if value in (None, {}) else f"`{plain}`"

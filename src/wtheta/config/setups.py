@@ -1,83 +1,80 @@
-"""Ways to estimate the selection, and those that are built in."""
+"""A set-up: a way to estimate the selection, with its settings."""
 
-from functools import partial
+import re
+from collections.abc import Collection
+from dataclasses import asdict, fields
 from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import ConfigDict, Field, TypeAdapter, model_validator
 
-from wtheta.config.base import Name, Nside, Section
+from wtheta.config.base import Name, Section
+from wtheta.errors import suggestion
+from wtheta.kids import presets
+from wtheta.selection.methods import BaseRecipe, Method
+from wtheta.selection.registry import METHODS, method_named
 
-_ONLY = {
-    "som": {"densities", "clusters", "size", "training", "areas", "cell", "smoothing"},
-    "ridge": {"nside", "penalty"},
-}
 
+class MethodSettings(Section):
+    """Its other settings are the fields of the method's recipe."""
 
-class Setup(Section):
-    method: Literal["som", "ridge"] = "som"
-    """`som`, for organised randoms (Johnston et al. 2021), or `ridge` (Vakili et al. 2020)."""
+    model_config = ConfigDict(extra="allow")
+
+    method: str = "som"
+    """`som`, for organised randoms (Johnston et al. 2021); `ridge` (Vakili et al. 2020); or
+    `module:Class` for [one of your own](../docs/api.md#a-method-of-your-own)."""
     tracers: list[Name] | None = Field(None, min_length=1)
     """The tracers to offer. By default all; for `ridge` on KiDS, the paper's."""
     apply: Literal["randoms", "weights"] | None = None
     """Use the selection as organised `randoms` (the default for `som`), or its inverse as galaxy
     `weights` (for `ridge`)."""
-    densities: Literal["fitted", "counted"] = "fitted"
-    """som: `fitted` chooses the tracers and follows them as far as the data support. `counted`, the
-    paper's recipe, gives each cluster of all the tracers its own density; `occupied` implies it."""
-    clusters: int | None = Field(None, ge=1, le=5000)
-    """som: hierarchical clusters. If `fitted`, 500 by default and 1500 at most. If `counted`, by
-    default one for each deg², from 30 to 2000."""
-    size: int | None = Field(None, ge=2, le=150)
-    """som: cells along each side of the map. By default 32, or 100 if `counted`."""
-    training: Literal["batch", "online"] = "batch"
-    """som: `batch`, or `online` by MiniSom as in the paper, which is far slower."""
-    areas: Literal["maps", "occupied"] = "maps"
-    """som: a cluster's sky is the pixels with its conditions (`maps`), or the cells that its
-    galaxies occupy (`occupied`, the paper's recipe)."""
-    cell: float = Field(2.8, ge=0.8, le=60)
-    """som, `occupied`: the cell size in arcmin. The nearest HEALPix size is used."""
-    smoothing: float = Field(0.1, ge=0)
-    """som, `occupied`: the Gaussian width, in arcmin, by which empty cells are filled."""
-    nside: Nside = 256
-    """ridge: the resolution of the regression."""
-    penalty: PositiveFloat | None = None
-    """ridge: λ. By default it is cross-validated on blocks of sky."""
 
     @model_validator(mode="after")
     def _own_settings(self) -> Self:
-        other = "ridge" if self.method == "som" else "som"
-        for key in sorted(_ONLY[other]):
-            if getattr(self, key) != type(self).model_fields[key].default:
-                raise ValueError(f"`{key}` is for `method: {other}`. Set that, or leave it out.")
+        known, given = _settings_of(method_named(self.method, importing=True)), self._extra
+        for key in sorted(given.keys() - known):
+            if owners := [name for name, other in METHODS.items() if key in _settings_of(other)]:
+                raise ValueError(
+                    f"`{key}` is for `method: {owners[0]}`. Set that, or leave it out."
+                )
+            raise ValueError(f"`{key}` is not a setting. {suggestion(key, known)}")
+        defaults = asdict(self.recipe())
+        given.update({key: defaults[key] for key in defaults if key not in type(self).model_fields})
         return self
 
     @property
-    def fitted(self) -> bool:
-        """Whether it is the default's kind of correction."""
-        return (self.method, self.densities, self.areas) == ("som", "fitted", "maps")
+    def _extra(self) -> dict[str, Any]:
+        return self.model_extra if self.model_extra is not None else {}
 
-    def recipe(self) -> dict[str, Any]:
-        """The settings that matter to its method."""
-        other = _ONLY["ridge" if self.method == "som" else "som"]
-        apply = self.apply or ("randoms" if self.method == "som" else "weights")
-        return self.model_dump(exclude=other) | {"apply": apply}
+    @property
+    def kind(self) -> type[Method]:
+        return method_named(self.method).kind(self.recipe())
+
+    @property
+    def needs_galaxies(self) -> bool:
+        """Whether it follows J21 in taking areas, and any tracers that it can, from galaxies."""
+        return self._extra.get("areas") == "occupied"
+
+    def offer(self, name: str, tracers: Collection[str]) -> None:
+        """Unless it names its tracers, give it those that there are."""
+        papers = name == "ridge" and set(presets.PROPERTIES) <= set(tracers)
+        self.tracers = self.tracers or list(presets.PROPERTIES if papers else tracers) or None
+
+    def recipe(self) -> BaseRecipe:
+        settings = self._extra | {"tracers": self.tracers or []}
+        settings |= {"apply": self.apply} if self.apply else {}
+        return TypeAdapter(method_named(self.method).recipe_type).validate_python(settings)
 
 
-SET_A = ["MU_THRESHOLD", "psf_ell", "psf_fwhm"]
-SET_B = [*SET_A, "MAG_LIM_r"]
-SET_C = [*SET_B, "gaia_nstar", "EXTINCTION_r"]
-_ARTIFICIAL = ["A1", "A2", "A3", "B1", "B2", "B3", "C1", "C2"]
-_j21 = partial(Setup, densities="counted", areas="occupied")
+def built_in() -> dict[str, dict[str, Any]]:
+    """Each registered method at its defaults, and the paper's set-ups."""
+    return {name: {"method": name} for name in METHODS if ":" not in name} | presets.SETUPS
 
-BUILT_IN = {
-    "som": Setup(),
-    "ridge": Setup(method="ridge"),
-    # Table 2 of Johnston et al. (2021).
-    **{
-        f"{clusters}{letter}": _j21(tracers=tracers, clusters=clusters)
-        for letter, tracers in zip("ABC", (SET_A, SET_B, SET_C), strict=True)
-        for clusters in (100, 800)
-    },
-    "800Ares2": _j21(tracers=SET_A, clusters=800, cell=2, smoothing=0),
-    "T1mock": _j21(tracers=_ARTIFICIAL, clusters=100, cell=5, smoothing=0),
-}
+
+def split_strength(contamination: str, setups: Collection[str]) -> tuple[str, float]:
+    """The set-up behind a name such as `100Cx4`, and the multiple of its δ_OR."""
+    match = None if contamination in setups else re.fullmatch(r"(.+)x(\d+(\.\d+)?)", contamination)
+    return (match[1], float(match[2])) if match else (contamination, 1)
+
+
+def _settings_of(method: type[Method]) -> set[str]:
+    return {field.name for field in fields(method.recipe_type)}

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from wtheta.simulate.lenses import BINS
+
 CONDITIONS = ("depth", "seeing", "sky", "airmass", "exposures")
 TRACERS = [*(f"{name}_{band}" for name in CONDITIONS for band in "griz"), "ebv", "stars"]
 """The maps that it releases."""
-EDGES = {"1": (0.2, 0.4), "2": (0.4, 0.55), "3": (0.55, 0.7), "4": (0.7, 0.85), "5": (0.85, 1.0)}
-"""Of its bins in photometric redshift."""
 
 
 def synthetic_files(name: str) -> dict[str, Any]:
@@ -27,6 +27,6 @@ def synthetic_inputs(name: str) -> dict[str, Any]:
         "survey": {"catalogue": files["catalogue"], "mask": files["mask"], "redshift": "Z_MEAN"},
         "tracers": {name: {"map": path} for name, path in zip(TRACERS, files["maps"], strict=True)},
         "samples": {
-            name: {"cut": f"{low} <= Z_MEAN < {high}"} for name, (low, high) in EDGES.items()
+            name: {"cut": f"{lens.low} <= Z_MEAN < {lens.high}"} for name, lens in BINS.items()
         },
     }

@@ -16,7 +16,15 @@ from wtheta.io.rows import (
     rows_passing,
     weight_for_randoms,
 )
-from wtheta.io.tables import DEC_NAMES, RA_NAMES, find_column, open_table, take, take_numbers
+from wtheta.io.tables import (
+    DEC_NAMES,
+    RA_NAMES,
+    TableLike,
+    find_column,
+    open_table,
+    take,
+    take_numbers,
+)
 from wtheta.io.units import ANGLE_UNITS, degrees_in
 from wtheta.sky.cuts import match_name
 from wtheta.sky.pixels import FINEST, pixels_of, unit_vectors
@@ -24,12 +32,14 @@ from wtheta.sky.sample import Sample
 
 ID_NAMES = ("ID", "COADD_OBJECT_ID", "TARGETID", "objectId", "OBJECT_ID", "OBJID", "SOURCE_ID")
 AngleUnit = Literal["deg", "rad", "hour"]
+POSITION = ("hdu", "ra", "dec", "unit")
+"""The settings that find a table and its positions."""
 CHUNK = 1_000_000
 MAX_ROWS = 200_000_000
 
 
-def read_sample(path: Path | str, *, hdu: str | int | None = None, **options: Any) -> Sample:
-    """A catalogue from a file, with the options of `sample_from`."""
+def read_sample(path: TableLike, *, hdu: str | int | None = None, **options: Any) -> Sample:
+    """A catalogue, with the options of `sample_from`."""
     return sample_from(open_table(path, hdu), **options)
 
 
@@ -42,26 +52,13 @@ def sample_from(
     weight: str | None = None,
     cuts: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
-    randoms: bool = False,
-    own: Mapping[str, Any] | None = None,
+    alone: bool = False,
 ) -> Sample:
     """The rows that pass every cut, with their `input_row` and `columns` from expressions.
 
-    For `randoms`, the names, cuts and weight meant for the galaxies apply as far as the table has
-    their columns. Their `own` cut applies as well, and their own weight and names instead.
+    `alone` says that no mask will show whether the angles' unit is wrong.
     """
     path = table.meta["path"]
-    if randoms:
-        own = own or {}
-        ra, dec = (
-            own.get(key) or (name if has_columns(table, [name]) else None)
-            for key, name in (("ra", ra), ("dec", dec))
-        )
-        unit, weight = (
-            own.get("unit") or unit,
-            own.get("weight") or weight_for_randoms(table, weight),
-        )
-        cuts = cuts_for_randoms(table, cuts, own.get("cut"))
     if not len(table):
         raise InputError(f"{path} has no rows. Check the file.")
     rows = rows_passing(table, cuts)
@@ -76,27 +73,38 @@ def sample_from(
         if not weights.any():
             raise InputError(f"Every `{weight}` in {path} is zero. Name another column.")
     values = {name: measured(table, e)[rows] for name, e in (columns or {}).items()}
-    angles = read_angles(table, rows, ra=ra, dec=dec, unit=unit, alone=randoms)
+    angles = read_angles(table, rows, ra=ra, dec=dec, unit=unit, alone=alone)
     return Sample.from_angles(*angles, weights, {**values, "input_row": rows})
 
 
-def read_properties(
-    path: Path | str, rows: np.ndarray, skip: Iterable[str | None], hdu: str | int | None = None
-) -> dict[str, np.ndarray]:
+def randoms_options(
+    table: Table, own: Mapping[str, Any], cuts: Sequence[str], weight: str | None, **position: Any
+) -> dict[str, Any]:
+    """The options with which a table of random points goes with some galaxies.
+
+    The galaxies' names, cuts and weight apply as far as the table has their columns. The randoms'
+    `own` cut applies as well, and their own weight, unit and names instead.
+    """
+    shared = {k: position.get(k) for k in ("ra", "dec") if has_columns(table, [position.get(k)])}
+    return {
+        **{key: own.get(key) or shared.get(key) for key in ("ra", "dec")},
+        "unit": own.get("unit") or position.get("unit"),
+        "weight": own.get("weight") or weight_for_randoms(table, weight),
+        "cuts": tuple(cuts_for_randoms(table, cuts, own.get("cut"))),
+    }
+
+
+def properties(table: Table, rows: np.ndarray, skip: Iterable[str | None]) -> dict[str, np.ndarray]:
     """Some rows of every numeric column, other than positions and those in `skip`."""
-    table = open_table(path, hdu)
     left_out = {name.lower() for name in (*RA_NAMES, *DEC_NAMES, *skip) if name}
     wanted = (c for c in table.itercols() if c.ndim == 1 and c.dtype.kind in "biuf")
     return {c.name: take(table, c.name)[rows] for c in wanted if c.name.lower() not in left_out}
 
 
-def read_identifiers(
-    path: Path | str, name: str | None = None, hdu: str | int | None = None
-) -> Column | None:
+def identifiers(table: Table, name: str | None = None) -> Column | None:
     """The column that names each row: the one given, or else one with a usual name, if any."""
-    table = open_table(path, hdu)
     name = name or next((usual for usual in ID_NAMES if has_columns(table, [usual])), None)
-    return table[match_name(table.colnames, name, str(path))] if name else None
+    return table[match_name(table.colnames, name, table.meta["path"])] if name else None
 
 
 def read_angles(
@@ -108,7 +116,7 @@ def read_angles(
     unit: AngleUnit | None = None,
     alone: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """RA and Dec of some rows, in degrees. `alone` says that no mask will show a wrong unit."""
+    """RA and Dec of some rows, in degrees."""
     path = table.meta["path"]
     ra = ra or find_column(table, RA_NAMES, "right ascension", "ra")
     dec = dec or find_column(table, DEC_NAMES, "declination", "dec")
@@ -133,7 +141,7 @@ def read_angles(
 
 
 def stream_columns(
-    paths: Sequence[Path | str],
+    paths: Sequence[TableLike],
     expressions: Sequence[str],
     hdu: str | int | None = None,
     **position: Any,

@@ -27,6 +27,20 @@ def read_parquet(source: IO[bytes] | Path, top: bool = False) -> Table:
     )
 
 
+def from_frame(frame: Any) -> Table:
+    """A pandas DataFrame, by the position of its rows and not by its index."""
+    import pyarrow as pa
+
+    def typed(column: Any) -> Any:
+        try:
+            return pa.array(column, from_pandas=True)
+        except pa.ArrowException:  # Objects of no one type, which no cut can use.
+            return pa.array(column.astype(str))
+
+    names = [str(name) for name in frame.columns]
+    return from_arrow(pa.table([typed(column) for _, column in frame.items()], names=names))
+
+
 def from_arrow(arrow: Any) -> Table:
     from astropy.table.meta import get_header_from_yaml
 

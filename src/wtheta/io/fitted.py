@@ -1,8 +1,8 @@
 """Fits as files: to open again, as chains for GetDist, and as SACC for other likelihood codes."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,12 @@ from scipy.linalg import block_diag
 
 from wtheta.clustering.bins import Bins
 from wtheta.errors import InputError
-from wtheta.inference.fit import Fit, blinding_note
+from wtheta.inference.fit import Fit, blinding_note, summarise
 from wtheta.inference.likelihood import Likelihood, hartlap, is_invertible
 from wtheta.inference.model import Model, Setup
 from wtheta.inference.posterior import Chain
 from wtheta.io import store
+from wtheta.io.exchange import write_sacc
 from wtheta.io.store import Provenance
 from wtheta.sky.redshifts import Redshifts
 
@@ -51,6 +52,8 @@ def write_fit(path: Path | str, fit: Fit, provenance: Provenance) -> None:
 
 def read_fit(path: Path | str) -> Fit:
     arrays, meta = store.read_arrays(path)
+    if "chain" not in arrays:
+        raise InputError(f"{path} holds no fit. Check the path.")
     settings = meta["setup"] | {"prior": tuple(meta["setup"]["prior"])}
     setup = Setup(redshifts=Redshifts(*arrays["redshifts"]), **settings)
     model = Model(setup, Bins(**meta["bins"]), table=arrays["table"], **meta["model"])
@@ -76,30 +79,41 @@ def write_chain(root: Path | str, fit: Fit, provenance: Provenance) -> None:
     Path(f"{root}.ranges").write_text(f"b {low} {high}\n")
 
 
-def write_sacc(path: Path | str, fits: Sequence[Fit], provenance: Provenance) -> None:
-    """Exactly the data and covariance that were fitted, and so blinded if the fits are."""
-    import sacc
-
-    note = blinding_note(fits)
-    covariance = block_diag(*(fit.likelihood.covariance for fit in fits))
+def write_likelihood(path: Path | str, fits: Sequence[Fit], provenance: Provenance) -> None:
+    """In SACC, exactly the data and covariance that were fitted, and so blinded if the fits are."""
+    likelihoods = {fit.setup.name: fit.likelihood for fit in fits}
+    covariance = block_diag(*(likelihood.covariance for likelihood in likelihoods.values()))
     if not is_invertible(covariance):
         raise InputError("The covariance is singular, so it is not exported. Use more patches.")
-    data = sacc.Sacc()
-    for fit in fits:
-        name, nz, model = fit.setup.name, fit.setup.redshifts, fit.likelihood.model
-        data.add_tracer("NZ", name, nz.z, nz.n / nz.total, quantity="galaxy_density")
-        edges, centres = model.bins.edges, model.bins.centres
-        for i, w in zip(np.flatnonzero(model.kept), fit.likelihood.w, strict=True):
-            angles = {"theta": centres[i], "theta_min": edges[i], "theta_max": edges[i + 1]}
-            data.add_data_point("galaxy_density_xi", (name, name), w, **angles)
-    data.add_covariance(covariance)
-    samples = {fit.setup.name: _sample_notes(fit.likelihood) for fit in fits}
-    meta = provenance.meta | note | SACC_NOTES | {"samples": samples}
-    if note["blinded"]:
+    points = {(n, n): (one.model.bins, one.model.kept, one.w) for n, one in likelihoods.items()}
+    samples = {name: _sample_notes(likelihood) for name, likelihood in likelihoods.items()}
+    meta = provenance.meta | blinding_note(fits) | SACC_NOTES | {"samples": samples}
+    if meta["blinded"]:
         meta["warning"] = SACC_WARNING
-    for key, value in meta.items():
-        data.metadata[key] = value if isinstance(value, str | int) else json.dumps(value)
-    data.save_fits(str(path), overwrite=True)
+    write_sacc(
+        path, points, covariance, {fit.setup.name: fit.setup.redshifts for fit in fits}, meta
+    )
+
+
+def write_exports(
+    fits: Sequence[Fit],
+    truth: Mapping[str, float],
+    note: Mapping[str, Any],
+    provenance: Provenance,
+    *,
+    table: Path | str,
+    chains: Path | str,
+    sacc: Path | str,
+) -> None:
+    """The table, with any true biases, the chains and the likelihood, with a note on unblinding."""
+    summary = summarise(fits)
+    if truth:
+        summary["b_true"] = [truth[name] for name in summary["sample"]]
+    store.write_table(table, summary, provenance, **note)
+    brief = replace(provenance, settings={"note": note})
+    for fit in fits:
+        write_chain(Path(chains, fit.setup.name), fit, brief)
+    write_likelihood(sacc, fits, brief)
 
 
 def _sample_notes(likelihood: Likelihood) -> dict[str, Any]:

@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import ExitStack
+from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from astropy.io import fits
@@ -18,6 +18,8 @@ from wtheta.sky.gaps import is_marked
 from wtheta.sky.maps import Footprint, SkyMap
 from wtheta.sky.pixels import centres, children, find, neighbours, pixels_of
 
+MapLike: TypeAlias = Any
+"""A path, a HealSparse map, a `SkyMap`, or an array with a value for every pixel."""
 Ordering = Literal["ring", "nested"]
 Frame = Literal["equatorial", "galactic", "ecliptic"]
 
@@ -32,8 +34,19 @@ PIXEL_COLUMNS = ("PIXEL", "HPIX", "HPXPIXEL", "PIX", "IPIX")
 log = logging.getLogger(__name__)
 
 
+class _Stored(NamedTuple):
+    nside: int
+    pixels: np.ndarray | None
+    """`None` for a full sky."""
+    values: np.ndarray
+    header: dict
+    markers: Sequence[float]
+    ordering: Ordering | None
+    """If the format has only one."""
+
+
 def read_footprint(
-    path: Path | str,
+    path: MapLike,
     *,
     ordering: Ordering | None = None,
     frame: Frame | None = None,
@@ -52,15 +65,16 @@ def read_footprint(
         mask=True,
     )
     if mask.values.min() < 0 or mask.values.max() > MAX_FRACTION:
+        name = f" {path}" if isinstance(path, str | PathLike) else ""
         raise InputError(
-            f"The mask {path} runs from {mask.values.min():g} to {mask.values.max():g}. "
+            f"The mask{name} runs from {mask.values.min():g} to {mask.values.max():g}. "
             "Give the observed fraction of each pixel, from 0 to 1."
         )
     return Footprint(mask.nside, mask.pixels, np.minimum(mask.values, 1))
 
 
 def read_map(
-    path: Path | str,
+    path: MapLike,
     *,
     ordering: Ordering | None = None,
     frame: Frame | None = None,
@@ -74,22 +88,13 @@ def read_map(
     `missing` lists values that mark a pixel without data, besides those that the file names.
     Of several columns the first is read, or for a `mask` the one that is called a fraction.
     """
-    path = Path(path)
-    with reading(path, folder=True), ExitStack() as stack:
-        header: dict = {"PIXTYPE": "HEALSPARSE"}  # Its Parquet form is a folder.
-        if not path.is_dir():
-            hdus = stack.enter_context(fits.open(path.resolve(), memmap=True))
-            part = _extension(hdus, hdu, path)
-            header = {**hdus[0].header, **part.header}
-        pixels: np.ndarray | None
-        if header.get("PIXTYPE") == "HEALSPARSE":
-            nside, pixels, values = _read_healsparse(path, column)
-            ordering = "nested"
-        else:
-            nside, pixels, values, null = _read_healpix(part, header, path, column, mask)
-            missing = [*missing, *_stated_markers(header, null)]
-            ordering = ordering or _ordering(header, path)
-        pixels, values = _with_data(pixels, values, missing)
+    if isinstance(path, str | PathLike):
+        found = _read_file(path := Path(path), hdu, column, mask)
+    else:
+        found, path = _in_memory(path, column), "the map"
+    nside, header = found.nside, found.header
+    pixels, values = _with_data(found.pixels, found.values, [*missing, *found.markers])
+    ordering = found.ordering or ordering or _ordering(header, path)
     if not len(pixels):
         raise InputError(f"Every pixel of {path} is empty or masked. Check the file.")
     if pixels.min() < 0 or pixels.max() >= 12 * nside**2:
@@ -104,6 +109,36 @@ def read_map(
     if (np.diff(pixels[order]) == 0).any():
         raise InputError(f"{path} lists some pixels twice. Keep one row for each.")
     return _equatorial(SkyMap(nside, pixels[order], values[order]), frame or _frame(header, path))
+
+
+def _read_file(path: Path, hdu: str | int | None, column: str | None, mask: bool) -> _Stored:
+    with reading(path, folder=True):
+        if not path.is_dir():  # HealSparse's Parquet form is a folder.
+            with fits.open(path.resolve(), memmap=True) as hdus:
+                part = _extension(hdus, hdu, path)
+                header = {**hdus[0].header, **part.header}
+                if header.get("PIXTYPE") != "HEALSPARSE":
+                    return _read_healpix(part, header, path, column, mask)
+        from healsparse import HealSparseMap
+
+        return _from_healsparse(HealSparseMap.read(str(path)), column, path)
+
+
+def _in_memory(source: MapLike, column: str | None) -> _Stored:
+    if isinstance(source, SkyMap):
+        return _Stored(source.nside, source.pixels, source.values, {}, (), "nested")
+    if hasattr(source, "nside_sparse"):
+        return _from_healsparse(source, column, "the map")
+    values = (
+        np.ma.filled(np.ma.asarray(source, float), np.nan) if np.ma.is_masked(source) else source
+    )
+    nside = round(np.sqrt(np.size(values) / 12))
+    if np.shape(values) != (12 * nside**2,) or not nside:
+        raise InputError(
+            f"This {type(source).__name__} is no map. Give a path, a HealSparse map, or an array "
+            "with a value for each HEALPix pixel."
+        )
+    return _Stored(nside, None, np.asarray(values), {}, (), None)
 
 
 def _extension(hdus: fits.HDUList, wanted: str | int | None, path: Path) -> fits.BinTableHDU:
@@ -128,10 +163,7 @@ def _default_column(names: list[str], path: Path, mask: bool) -> str:
     return names[0]
 
 
-def _read_healsparse(path: Path, column: str | None) -> tuple[int, np.ndarray, np.ndarray]:
-    from healsparse import HealSparseMap
-
-    sparse = HealSparseMap.read(str(path))
+def _from_healsparse(sparse: Any, column: str | None, path: Path | str) -> _Stored:
     if sparse.n_valid > MAX_PIXELS:
         raise InputError(
             f"{path} has more than {MAX_PIXELS:,} pixels. Degrade it to a lower nside."
@@ -145,13 +177,12 @@ def _read_healsparse(path: Path, column: str | None) -> tuple[int, np.ndarray, n
         values = bits[:, int(column)] if column else bits.any(axis=1)
     if sparse.is_rec_array:
         values = values[match_name(list(values.dtype.names), column or sparse.primary, str(path))]
-    return sparse.nside_sparse, pixels, values
+    return _Stored(sparse.nside_sparse, pixels, values, dict(sparse.metadata or {}), (), "nested")
 
 
 def _read_healpix(
     hdu: fits.BinTableHDU, header: dict, path: Path, column: str | None, mask: bool
-) -> tuple[int, np.ndarray | None, np.ndarray, float | None]:
-    """The nside, the pixel numbers (`None` for a full sky), the values, and their null."""
+) -> _Stored:
     pixels, values, null = None, hdu.data, header.get("BLANK")
     if isinstance(hdu, fits.BinTableHDU | fits.TableHDU):
         names = list(hdu.columns.names)
@@ -175,7 +206,8 @@ def _read_healpix(
             f"{path} is not a HEALPix map. Give a full-sky map, a partial one with NSIDE in its "
             "header, or a HealSparse file."
         )
-    return nside, pixels, values.reshape(-1), null
+    markers = [value for value in (header.get("BAD_DATA"), null) if isinstance(value, int | float)]
+    return _Stored(nside, pixels, values.reshape(-1), header, markers, None)
 
 
 def _regridded(
@@ -188,10 +220,6 @@ def _regridded(
     pixels, order = children(near[near >= 0], coarse, 2 * coarse), np.argsort(rings)
     index = find(rings[order], grid.vec2pix(centres(2 * coarse, pixels)))
     return 2 * coarse, pixels[index >= 0], values[order][index[index >= 0]]
-
-
-def _stated_markers(header: dict, null: float | None) -> list[float]:
-    return [value for value in (header.get("BAD_DATA"), null) if isinstance(value, int | float)]
 
 
 def _with_data(
@@ -208,7 +236,7 @@ def _with_data(
     return kept if pixels is None else pixels[kept], values[kept].astype(precision)
 
 
-def _ordering(header: dict, path: Path) -> Ordering:
+def _ordering(header: dict, path: Path | str) -> Ordering:
     stated = str(header.get("ORDERING", "")).lower()
     if stated.startswith(("ring", "nest")):
         return "ring" if stated.startswith("ring") else "nested"
@@ -220,7 +248,7 @@ def _ordering(header: dict, path: Path) -> Ordering:
     )
 
 
-def _frame(header: dict, path: Path) -> Frame:
+def _frame(header: dict, path: Path | str) -> Frame:
     """Maps that state no frame are equatorial, as healpy's are by default."""
     stated = str(
         header.get("COORDSYS") or header.get("COORD") or header.get("FRAME") or "C"

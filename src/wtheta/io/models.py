@@ -10,40 +10,24 @@ from wtheta.calibration.regression import Calibration
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Pair
 from wtheta.io.store import Provenance, read_arrays, write_arrays
-from wtheta.selection.counted import CountedClusters
-from wtheta.selection.organised import OrganisedRandoms
-from wtheta.selection.recipe import Recipe
-from wtheta.selection.ridge import Ridge, RidgeRecipe
-from wtheta.selection.som import Som
+from wtheta.selection.methods import Method
+from wtheta.selection.registry import method_named, name_of
 from wtheta.sky.maps import Footprint
 from wtheta.sky.tracers import Tracers
-
-Model = OrganisedRandoms | CountedClusters | Ridge
 
 _VERSIONS = ("true", "raw", "uniform")
 
 
-def write_model(path: Path | str, model: Model, provenance: Provenance) -> None:
-    """Only J21's SOM is trained beforehand. The others are fitted to each sample."""
-    recipe = asdict(model.recipe)
-    if isinstance(model, Ridge):
-        write_arrays(path, {}, provenance, method="ridge", recipe=recipe)
-    elif isinstance(model, OrganisedRandoms):
-        write_arrays(path, {}, provenance, method="fitted", recipe=recipe, seed=model.seed)
-    else:
-        arrays = {**asdict(model.som), "clusters": model.cell_clusters}
-        write_arrays(path, arrays, provenance, method="som", recipe=recipe)
+def write_model(path: Path | str, method: Method, provenance: Provenance) -> None:
+    recipe = asdict(method.recipe)
+    write_arrays(path, method.state(), provenance, method=name_of(method), recipe=recipe)
 
 
-def read_model(path: Path | str, footprint: Footprint, tracers: Tracers) -> Model:
-    arrays, meta = read_arrays(path)
-    if meta["method"] == "ridge":
-        return Ridge(RidgeRecipe(**meta["recipe"]), tracers)
-    if meta["method"] == "fitted":
-        return OrganisedRandoms(Recipe(**meta["recipe"]), footprint, tracers, meta["seed"])
-    recipe = Recipe(**meta["recipe"] | {"densities": "counted"})
-    som = Som(arrays["limits"], arrays["codebook"])
-    return CountedClusters(recipe, som, arrays["clusters"], footprint, tracers)
+def read_model(path: Path | str, footprint: Footprint, tracers: Tracers) -> Method:
+    """Its method must be registered: opening a file never imports anything."""
+    state, meta = read_arrays(path)
+    method = method_named(meta["method"])
+    return method.restore(method.recipe_type(**meta["recipe"]), footprint, tracers, state)
 
 
 def write_calibrations(

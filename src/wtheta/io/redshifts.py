@@ -1,14 +1,13 @@
 """Redshift distributions, from the tables that surveys release."""
 
 import logging
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
 from wtheta.errors import InputError
 from wtheta.io.rows import has_columns
-from wtheta.io.tables import find_column, open_table, take_numbers
+from wtheta.io.tables import TableLike, find_column, open_table, take_numbers
 from wtheta.sky.redshifts import Redshifts
 
 CENTRES, LOWER, UPPER = ("Z_MID", "z"), ("Z_LOW", "z_min"), ("Z_HIGH", "z_max")
@@ -21,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 def read_redshifts(
-    table: Path | str,
+    table: TableLike,
     *,
     hdu: str | int | None = None,
     column: str | None = None,
@@ -29,8 +28,10 @@ def read_redshifts(
 ) -> Redshifts:
     """A histogram or a tabulated curve: `z` and `nz`, or `Z_LOW, Z_MID, Z_HIGH, BIN1, …`."""
     rows = open_table(table, hdu, marks=(*CENTRES, *LOWER))
+    table = rows.meta["path"]
     if "wtheta" in map(str.lower, rows.meta):
-        return Redshifts(take_numbers(rows, "z"), take_numbers(rows, "nz"))
+        z, n = take_numbers(rows, "z"), take_numbers(rows, "nz")
+        return Redshifts(z, n, shift_error=rows.meta.get("sigma_dz", 0))
     places = {name.lower() for name in (*CENTRES, *LOWER, *UPPER)}
     others = [name for name in rows.colnames if name.lower() not in places]
     column = column or ("nz" if has_columns(rows, ["nz"]) or not others else None)

@@ -61,10 +61,11 @@ def write_table(
         hdu = fits.table_to_hdu(Table(table, meta={}, copy=False))
         hdu.header.extend(provenance.header(**meta))
         first = fits.PrimaryHDU(header=fits.Header(dict(primary or {})))
-        fits.HDUList([first, hdu]).writeto(path, overwrite=True)
+        fits.HDUList([first, hdu]).writeto(_prepared(path), overwrite=True)
     else:
-        table = Table(table, meta={**table.meta, **meta, **provenance.meta}, copy=False)
-        table.write(path, format="ascii.ecsv", overwrite=True)
+        own = {key: value for key, value in table.meta.items() if key != "path"}
+        table = Table(table, meta={**own, **meta, **provenance.meta}, copy=False)
+        table.write(_prepared(path), format="ascii.ecsv", overwrite=True)
 
 
 def read_table(path: Path | str) -> Table:
@@ -85,7 +86,7 @@ def write_stream(
 ) -> None:
     """A FITS table of `rows` rows, written a chunk at a time."""
     stream = None
-    Path(path).unlink(missing_ok=True)
+    _prepared(path).unlink(missing_ok=True)
     for chunk in chunks:
         if stream is None:
             header = fits.table_to_hdu(chunk[:0]).header
@@ -120,20 +121,29 @@ def read_maps(
     path: Path | str, names: Sequence[str] = ()
 ) -> tuple[int, np.ndarray, dict[str, np.ndarray]]:
     """The nside, pixels and maps that `write_maps` wrote."""
-    table = read_table(path)
+    return maps_in(read_table(path), names)
+
+
+def maps_in(table: Table, names: Sequence[str] = ()) -> tuple[int, np.ndarray, dict]:
     maps = {name: take(table, name) for name in names or table.colnames[1:]}
     return table.meta["NSIDE"], take(table, "PIXEL"), maps
 
 
 def write_arrays(
-    path: Path | str, arrays: Mapping[str, np.ndarray], provenance: Provenance, **meta: Any
+    path: Path | str,
+    arrays: Mapping[str, Any],
+    provenance: Provenance,
+    *,
+    table: Table | None = None,
+    **meta: Any,
 ) -> None:
-    """Named arrays as FITS images, with `meta` as JSON in the primary header."""
+    """Named arrays as FITS images, with `meta` as JSON in the primary header, and any `table`."""
     images = [
         fits.ImageHDU(np.asarray(a), fits.Header([("ARRAY", n)]), name=n) for n, a in arrays.items()
     ]
     primary = fits.PrimaryHDU(header=provenance.header(meta=meta))
-    fits.HDUList([primary, *images]).writeto(path, overwrite=True)
+    tables = [] if table is None else [fits.table_to_hdu(Table(table, meta={}, copy=False))]
+    fits.HDUList([primary, *images, *tables]).writeto(_prepared(path), overwrite=True)
 
 
 def read_arrays(path: Path | str) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
@@ -141,9 +151,33 @@ def read_arrays(path: Path | str) -> tuple[dict[str, np.ndarray], dict[str, Any]
     with reading(Path(path)), fits.open(path) as hdus:
         _check_format(hdus[0].header.get("FORMAT"), path)
         arrays = {
-            h.header["ARRAY"]: h.data.astype(h.data.dtype.newbyteorder("=")) for h in hdus[1:]
+            h.header["ARRAY"]: h.data.astype(h.data.dtype.newbyteorder("="))
+            for h in hdus
+            if "ARRAY" in h.header
         }
         return arrays, json.loads(hdus[0].header["META"])
+
+
+def read_provenance(path: Path | str) -> Provenance:
+    """That of arrays, or of a table."""
+    if str(path).endswith(".fits"):
+        with reading(Path(path)):
+            header = fits.getheader(path)
+        return Provenance(json.loads(header["SETTINGS"]), header["SEED"], header["SYNTHETI"])
+    meta = read_table(path).meta
+    return Provenance(meta["settings"], meta["seed"], meta["synthetic"])
+
+
+def suffix_among(path: Path | str, *known: str) -> str:
+    """The format that a name asks for."""
+    if Path(path).suffix not in known:
+        raise InputError(f"Cannot tell how to save {path}. End its name in {' or '.join(known)}.")
+    return _prepared(path).suffix
+
+
+def _prepared(path: Path | str) -> Path:
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    return Path(path)
 
 
 def _check_format(version: int | None, path: Path | str) -> None:

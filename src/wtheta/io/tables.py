@@ -1,7 +1,9 @@
 """The one way in for tables: FITS, Parquet, HDF5, ECSV, CSV and text, compressed or not."""
 
 from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 from astropy.io import fits
@@ -12,6 +14,9 @@ from wtheta.errors import InputError
 from wtheta.io import columnar
 from wtheta.io.reading import reading
 from wtheta.sky.cuts import match_name
+
+TableLike: TypeAlias = Any
+"""A path, an astropy Table, a DataFrame, a structured array or a dict of arrays."""
 
 RA_NAMES = (
     "RA",
@@ -43,7 +48,7 @@ TOP = 2**20
 
 
 def open_table(
-    path: Path | str,
+    path: TableLike,
     hdu: str | int | None = None,
     *,
     marks: Sequence[str] = RA_NAMES,
@@ -55,6 +60,10 @@ def open_table(
     Without it, the one FITS table that has a column in `marks` is meant. With `top`, the rows
     may be cut short, and only the names of the columns count.
     """
+    if not isinstance(path, str | PathLike):
+        table = _in_memory(path)
+        table.meta = {"path": "the table", **table.meta}
+        return table
     path = Path(path)
     with reading(path, folder=True):
         table = (
@@ -109,6 +118,21 @@ def find_column(table: Table, usual: Sequence[str], what: str, setting: str) -> 
         f"{table.meta['path']} has no column for {what} under a usual name "
         f"({', '.join(usual[:3])}, …). Name it with `{setting}`."
     )
+
+
+def _in_memory(source: TableLike) -> Table:
+    """A view, which leaves the user's own table as it is."""
+    try:
+        if hasattr(source, "iloc"):
+            return columnar.from_frame(source)
+        if hasattr(source, "schema"):
+            return columnar.from_arrow(source)
+        return Table(source, copy=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"Cannot take this {type(source).__name__} for a table: {error}. Give a path, an "
+            "astropy Table, a DataFrame, or a dict of arrays of one length."
+        ) from error
 
 
 def _read_file(path: Path, hdu: str | int | None, marks: Sequence[str], top: bool) -> Table:

@@ -6,11 +6,10 @@ import re
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 from astropy.table import Table
 
 from wtheta.errors import InputError
-from wtheta.io.columnar import from_arrow
+from wtheta.io.columnar import from_frame
 from wtheta.io.units import ANGLE_UNITS
 
 SEPARATORS = ("\t", ";", "|", ",", " ")
@@ -50,7 +49,7 @@ def read_text(text: bytes, path: Path) -> Table:
     if frame.columns.has_duplicates:
         twice = frame.columns[frame.columns.duplicated()][0]
         raise InputError(f"{path} has two columns named `{twice}`. Rename one.")
-    table = from_arrow(pa.Table.from_pandas(frame, preserve_index=False))
+    table = from_frame(frame)
     for name, unit in _units(lines[header + 1 : start], names, separator).items():
         table[name].unit = unit
     return table

@@ -1,4 +1,4 @@
-"""Tracer maps from the files that the config names."""
+"""Tracer maps from the maps and tables that their settings name."""
 
 import glob
 from collections import defaultdict
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from astropy.table import Table
 
-from wtheta.io.catalogues import stream_columns
+from wtheta.io.catalogues import POSITION, stream_columns
 from wtheta.io.maps import read_map
 from wtheta.sky.gaps import is_marked
 from wtheta.sky.maps import Footprint
@@ -23,8 +23,6 @@ from wtheta.sky.tracers import (
     pixel_sums,
     unmarked,
 )
-
-POSITION = ("hdu", "ra", "dec", "unit")
 
 
 def build_tracers(
@@ -41,7 +39,9 @@ def build_tracers(
     def chunks(names: list[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Points, and the values there of some tracers that share a table."""
         first = sources[names[0]]
-        paths = sorted(glob.glob(first["table"])) or [first["table"]]  # noqa: PTH207
+        table = first["table"]
+        matches = sorted(glob.glob(table)) if isinstance(table, str) else []  # noqa: PTH207
+        paths = matches or [table]
         columns = [sources[name]["column"] for name in names]
         for points, values in stream_columns(paths, columns, **{k: first.get(k) for k in POSITION}):
             values = values.astype(float)
@@ -58,7 +58,8 @@ def build_tracers(
             )
             maps[name] = from_map(skymap, footprint, nside, name, gaps[name])
         elif source["rows"] == "mean":
-            averaged[tuple(source.get(key) for key in ("table", *POSITION))].append(name)
+            table = source["table"] if isinstance(source["table"], str) else id(source["table"])
+            averaged[table, *(source.get(key) for key in POSITION)].append(name)
         elif source["rows"] == "density":
             counts = (pixel_sums(*chunk, COUNT_NSIDE) for chunk in chunks([name]))
             maps[name] = from_counts(counts, grid, name, gaps[name])

@@ -1,17 +1,16 @@
 """From a survey's candidates and spectra to its red samples and their redshift bins.
 
-Tables of photometry have `ra, dec, ref_mag`, the flags `extended` and `star`, and arrays over all
-nine bands in `gaap, gaap_err, limit`.
+Tables of photometry have `ra, dec, ref_mag`, and arrays over the bands in `mag, mag_err`.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from astropy.table import Table, vstack
 
-from wtheta.bands import BANDS, to_mag
+from wtheta.magnitudes import to_mag
 from wtheta.redsequence import distributions, purity, samples
 from wtheta.redsequence.luminosity import pivot_curve
 from wtheta.redsequence.model import Model
@@ -44,18 +43,6 @@ def faintest(definitions: Iterable[samples.Definition], m_pivot: tuple) -> float
     )
 
 
-def in_bands(photometry: Table, bands: Sequence[str]) -> Table:
-    """The extended objects, with the template's bands as the columns `mag` and `mag_err`."""
-    table, wanted = photometry[photometry["extended"]], sorted(BANDS.index(b) for b in bands)
-    table["mag"], table["mag_err"] = table["gaap"][:, wanted], table["gaap_err"][:, wanted]
-    return table
-
-
-def star_colours(photometry: Table) -> np.ndarray:
-    """(r − Z, r − Ks)."""
-    return purity.star_colours(*(photometry["gaap"][:, BANDS.index(b)] for b in ("r", "Z", "Ks")))
-
-
 @dataclass(frozen=True, eq=False)
 class RedSample:
     """One sample, with what the report shows of its selection."""
@@ -80,6 +67,7 @@ def select_samples(
     rng: np.random.Generator,
     *,
     area: float,
+    star_colours: Callable[[Table], np.ndarray],
 ) -> tuple[purity.StarBoundary, dict[str, RedSample]]:
     """Draw the line against the colours of confident `stars`, and then calibrate each sample.
 
@@ -122,7 +110,7 @@ def describe_bin(z_bin: distributions.RedshiftBin, members: Table, spectra: Tabl
     }
     shape = distributions.StudentT(row["nu"], row["mu"], row["s"])
     n = distributions.redshift_distribution(galaxies["z_red"], galaxies["sigma_z"], shape, Z_EDGES)
-    nz = Redshifts((Z_EDGES[1:] + Z_EDGES[:-1]) / 2, n)
+    nz = Redshifts((Z_EDGES[1:] + Z_EDGES[:-1]) / 2, n, shift_error=float(row["sigma_dz"]))
     row["nz_mean"] = nz.mean
     if "z_true" in galaxies.colnames:
         row |= _against_truth(galaxies)

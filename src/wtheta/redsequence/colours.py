@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wtheta.bands import FAILURE, NON_DETECTION
 from wtheta.errors import InputError
+from wtheta.magnitudes import FAILURE, NON_DETECTION
 
 UNMEASURED_VARIANCE = 1e6
 """In mag². So wide an error marginalises over a band, and links the colours on either side."""

@@ -35,15 +35,6 @@ class RedshiftBin:
         return members[within(members["z_red"], (self.z_min, self.z_max))]
 
 
-MAIN_BINS = (
-    RedshiftBin("dense", 0.15, 0.3),
-    RedshiftBin("dense", 0.3, 0.45),
-    RedshiftBin("dense", 0.45, 0.6),
-    RedshiftBin("luminous", 0.6, 0.8),
-)
-EXTRA_BINS = (RedshiftBin("luminous", 0.2, 0.4), RedshiftBin("luminous", 0.4, 0.6))
-
-
 @dataclass(frozen=True)
 class StudentT:
     """The shape ν, centre μ and scale s of V20 Eqs. 2–3."""

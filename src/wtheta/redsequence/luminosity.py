@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.interpolate import PchipInterpolator
 
-from wtheta.bands import to_flux
 from wtheta.errors import InputError
+from wtheta.magnitudes import to_flux
 
 # fmt: off
 SDSS_R_PIVOT = (

@@ -5,9 +5,9 @@ from astropy.table import Table
 from numpy.typing import ArrayLike
 from scipy.optimize import nnls
 
-from wtheta.bands import FILTERS, MAG_PER_LN_FLUX, TEMPLATE_Z_MAX, galaxy_templates, to_flux, to_mag
 from wtheta.distances import distance_modulus
 from wtheta.errors import InputError
+from wtheta.magnitudes import MAG_PER_LN_FLUX, TEMPLATE_Z_MAX, galaxy_templates, to_flux, to_mag
 from wtheta.redsequence.colours import Photometry, as_floats
 
 ERROR_FLOOR = 0.03
@@ -20,8 +20,8 @@ def rest_frame(
     ref_mag: ArrayLike,
     z: ArrayLike,
     *,
-    filters: tuple[str, ...] = FILTERS,
-    ref_band: int = 2,
+    filters: tuple[str, ...],
+    ref_band: int,
 ) -> Table:
     """`abs_mag` in the reference band and `log_mass`, log₁₀ of the present stellar mass in M☉.
 

@@ -8,9 +8,9 @@ import numpy as np
 from astropy.table import Table
 from numpy.typing import ArrayLike
 
-from wtheta.bands import to_flux
 from wtheta.distances import volume_element
 from wtheta.errors import InputError
+from wtheta.magnitudes import to_flux
 from wtheta.redsequence.afterburner import Afterburner
 from wtheta.redsequence.colours import Photometry
 from wtheta.redsequence.kernels import scan_redshifts

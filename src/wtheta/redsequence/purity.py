@@ -7,8 +7,8 @@ import numpy as np
 from astropy.table import Table
 from sklearn.svm import LinearSVC
 
-from wtheta.bands import NON_DETECTION, to_mag
 from wtheta.errors import InputError
+from wtheta.magnitudes import NON_DETECTION, to_mag
 from wtheta.redsequence.afterburner import COVERAGE_WIDTH
 from wtheta.redsequence.colours import as_floats, is_magnitude
 from wtheta.redsequence.splines import slices

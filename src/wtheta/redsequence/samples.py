@@ -43,11 +43,7 @@ class Definition:
         return self.density * area * np.diff(comoving_volume(edges))
 
 
-DENSE = Definition("dense", l_min=0.5, density=1e-3, z_range=(0.15, 0.6))
-LUMINOUS = Definition("luminous", l_min=1.0, density=2.5e-4, z_range=(0.2, 0.8))
-
-
-def find_candidates(model: Model, catalogue: Table, *, l_min: float = DENSE.l_min) -> Table:
+def find_candidates(model: Model, catalogue: Table, *, l_min: float) -> Table:
     """The rows that a sample above `l_min` could take, with their estimates.
 
     Each row is judged alone, so a survey can go through tile by tile. Those too faint even at

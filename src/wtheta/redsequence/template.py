@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wtheta.bands import to_flux
+from wtheta.magnitudes import to_flux
 from wtheta.redsequence.colours import Photometry
 from wtheta.redsequence.kernels import gaussian_terms
 from wtheta.redsequence.splines import lookup

@@ -1,1 +1,1 @@
-"""What the report says. Each stage makes a Section from its results."""
+"""The report. Each topic's words and figures are in one module."""

@@ -5,13 +5,19 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from astropy.table import Table
+from matplotlib.figure import Figure
 
-from wtheta.plots.clones import Points, strips
-from wtheta.report.section import Picture, Section
+from wtheta.io.rows import measured
+from wtheta.io.tables import take
+from wtheta.report import style
+from wtheta.report.section import Picture, Section, titled
 from wtheta.sky.maps import Footprint
 from wtheta.sky.pixels import sky_angles
 
 LENGTH = 33
+Points = tuple[np.ndarray, np.ndarray]
+"""Degrees of RA from the start of the strip, and redshift."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +42,26 @@ class Strip:
         return (dec >= self.dec) & (dec < self.dec + 1) & ((ra - self.ra) % 360 < len(self.areas))
 
 
-def clones_section(strip: Strip, split: str | None, *tables: Mapping[str, np.ndarray]) -> Section:
-    """From the `ra`, `z` and `split` of the galaxies and then the clones in a strip."""
+def clones_section(
+    analysis: str,
+    footprint: Footprint,
+    source: Table,
+    *tables: Table,
+    sample: str,
+    redshift: str,
+    split: str | None,
+) -> Section:
+    """From the tables of some galaxies and their clones, whose `input_row` is in `source`."""
+    strip, z = Strip.of(footprint), measured(source, redshift)
+    passes = measured(source, split) > 0 if split else np.ones(len(z), bool)
 
-    def points(table: Mapping[str, np.ndarray], side: bool) -> Points:
-        rows = (table["split"] == side) & np.isfinite(table["z"])
-        return (table["ra"][rows] - strip.ra) % 360, table["z"][rows]
+    def points(table: Table, side: bool) -> Points:
+        rows = np.flatnonzero(strip.holds(table["RA"].data, table["DEC"].data))
+        if "sample" in table.colnames and table["sample"].dtype.kind in "SU":
+            rows = rows[take(table, "sample", rows) == sample]
+        parent = take(table, "input_row", rows)
+        kept = (passes[parent] == side) & np.isfinite(z[parent])
+        return (take(table, "RA", rows[kept]) - strip.ra) % 360, z[parent[kept]]
 
     sides = {"the rest": False, split: True} if split else {"all": True}
     groups = {
@@ -55,5 +75,28 @@ def clones_section(strip: Strip, split: str | None, *tables: Mapping[str, np.nda
         "conditions were poor, but not their clumps."
     )
     return Section(
-        "Clones", pictures=[Picture("strip", caption, strips(groups, strip.areas, strip.ra))]
+        titled("Clones", analysis),
+        pictures=[Picture("strip", caption, strips(groups, strip.areas, strip.ra))],
     )
+
+
+def strips(groups: Mapping[str, tuple[Points, Points]], areas: np.ndarray, start: float) -> Figure:
+    """For each group's (galaxies, clones), the density in 1° columns of the given `areas`."""
+    figure, axes = style.panels(3 * len(groups), height=2.4, sharey=True)
+    columns = np.arange(len(areas) + 1)
+    low, high = np.percentile(np.concatenate([g[0][1] for g in groups.values()]), [0.5, 99.5])
+    redshifts = np.linspace(low, high, 16)
+    for row, (name, (galaxies, clones)) in enumerate(groups.items()):
+        counts = [np.histogram2d(*points, [columns, redshifts])[0] for points in (galaxies, clones)]
+        uniform = np.outer(areas, counts[1].sum(axis=0))
+        titles = "uniform randoms", "galaxies", "clones"
+        for ax, count, title in zip(axes[3 * row :], (uniform, *counts), titles, strict=False):
+            density = count / np.where(areas > areas.max() / 4, areas, np.nan)[:, None]
+            image = ax.pcolormesh(
+                start + columns, redshifts, (density / np.nanmean(density) - 1).T, vmin=-1, vmax=1.5
+            )
+            ax.set(title=f"{title}: {name}", xlabel="RA [deg]")
+            ax.xaxis.set_major_formatter(lambda ra, _: f"{ra % 360:g}")
+        axes[3 * row].set_ylabel("redshift")
+    figure.colorbar(image, ax=axes, label=r"$\delta$")
+    return figure

@@ -1,19 +1,24 @@
-"""The fits of galaxy bias, blinded and unblinded, and their test on mocks."""
+"""The fits of galaxy bias: V20's Table 5 and Figs. 13 to 16."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from astropy.table import Row, Table
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from scipy.special import ndtri
 
+from wtheta.checks.fits import check_fits, check_history
+from wtheta.checks.verdict import Check
 from wtheta.clustering.estimator import Measurement
 from wtheta.inference.blinding import shifted
-from wtheta.inference.coverage import ALL
-from wtheta.inference.evolution import passive_evolution
-from wtheta.inference.fit import Fit, summarise
+from wtheta.inference.evolution import passive_bias, passive_evolution
+from wtheta.inference.fit import LEVELS, Fit, summarise
 from wtheta.inference.likelihood import Likelihood
-from wtheta.plots import fits as plots
-from wtheta.plots.wtheta import correlation_matrices
-from wtheta.report.section import Finding, Listing, Picture, Section
+from wtheta.report import style
+from wtheta.report.clustering import THETA_W, correlation_matrices
+from wtheta.report.section import Listing, Picture, Section
 from wtheta.theory import Cosmology
 
 PAPER = "Vakili et al. 2020"
@@ -24,11 +29,8 @@ TABLE_5 = (
     ("luminous", 0.6, 0.8, "2.01 +0.08 −0.08", "0.00 +0.005 −0.004"),
 )
 """The family, the redshift range, b and δz."""
-
-MIN_P_VALUE = 0.01
-MAX_MISS = 3
-MAX_MEAN_ERROR = 0.2
-COVERAGE = (0.58, 0.78)
+BANDS = ((0, 4, 0.2, "95%"), (1, 3, 0.45, "68%"))
+"""Two places in `LEVELS`, an opacity and a label."""
 
 
 def fits_section(
@@ -41,7 +43,7 @@ def fits_section(
     summary = summarise(fits)
     blinded, passive = summary.meta["blinded"], passive_evolution(summary, cosmology)
     section = Section(f"Galaxy bias{' (blinded)' if blinded else ''}", tables=[_table_5(summary)])
-    section.findings = [_headline(summary), *_history(note), *_warnings(summary)]
+    section.findings = [_headline(summary), *check_history(note), *check_fits(summary)]
     bands = "posterior predictions"
     if blinded:
         section.pictures.append(_illustration(fits[-1], measurements[fits[-1].setup.name]))
@@ -50,106 +52,29 @@ def fits_section(
         f"The measurements, and the {bands} ({PAPER}, Fig. 14). The error bars are the "
         "jackknife's, and neighbouring points are correlated."
     )
-    section.pictures.append(Picture("predictions", caption, plots.predictions(fits, measurements)))
+    section.pictures.append(Picture("predictions", caption, predictions(fits, measurements)))
     caption = (
         f"The 68% and 95% regions of the bias and the redshift shift ({PAPER}, Fig. 15), or the "
         "bias alone where the shift is fixed."
     )
-    section.pictures.append(Picture("posteriors", caption, plots.posteriors(fits)))
+    section.pictures.append(Picture("posteriors", caption, posteriors(fits)))
     if len(passive):
         section.tables.append(_passive_table(passive, blinded))
         caption = f"Bias against redshift, and passive evolution ({PAPER}, Fig. 16)."
-        figure = plots.evolution(fits, passive, cosmology)
+        figure = evolution(fits, passive, cosmology)
         section.pictures.append(Picture("evolution", caption, figure))
     return section
 
 
-def unblinding_section(
-    blinded: Sequence[Fit], unblinded: Sequence[Fit], truth: Mapping[str, float]
-) -> Section:
-    """Figs. 17 and 13, and the recovery of each bias in `truth`. Both lists are in one order."""
-    before, after = summarise(blinded), summarise(unblinded)
-    rows, misses = [], []
-    for old, new in zip(before, after, strict=True):
-        true = truth.get(new["sample"])
-        moved = f"{(old['b'] - new['b']) / new['b_err']:+.2f}σ"
-        known = "–" if true is None else f"{true:.3f}"
-        rows.append([str(new["sample"]), _bias(old), _bias(new), moved, known])
-        if true is not None:
-            misses.append(abs(new["b"] - true) / new["b_err"])
-    header = ["sample", "blinded b", "unblinded b", "shift", "true b"]
-    caption = f"Posteriors and 68% intervals before and after unblinding ({PAPER}, Fig. 17)."
-    picture = Picture("unblinding", caption, plots.unblinding(blinded, unblinded))
-    section = Section("Unblinding", [], [Listing("What blinding did.", header, rows)], [picture])
-    section.pictures.append(_covariances(blinded[-1], unblinded[-1]))
-    if misses:
-        text = f"Every unblinded bias is within {max(misses):.1f}σ of its true value."
-        section.findings.append(Finding(text, passed=bool(max(misses) < MAX_MISS)))
-    return section
-
-
-def coverage_section(summary: Table) -> Section:
-    """From the table that `coverage` returns. Its first version is the one that is judged."""
-    section = Section("Bias fits on mocks")
-    for k, row in enumerate(summary[summary["sample"] == ALL]):
-        unbiased = abs(row["mean_error"]) < max(MAX_MEAN_ERROR, 2 * row["mean_error_err"])
-        passed = bool(unbiased and COVERAGE[0] <= row["coverage"] <= COVERAGE[1])
-        text = (
-            f"Over {row['fits']} {row['version']} fits to mocks, the bias is off by "
-            f"{_mean_error(row)} on average, and the 68% intervals hold the truth "
-            f"{row['coverage']:.0%} of the time."
-        )
-        section.findings.append(Finding(text, None if k else passed))
-    header = ["version", "sample", "mean error", "coverage", "χ²/dof"]
-    rows = [
-        [*map(str, r["version", "sample"]), _mean_error(r), f"{r['coverage']:.0%}", f"{chi2:.2f}"]
-        for r, chi2 in zip(summary, summary["chi2_per_dof"], strict=True)
-    ]
-    section.tables.append(Listing("Grid fits to mocks of known bias.", header, rows))
-    caption = (
-        "Fits to mocks of known bias. The lines mark a perfect method, and the error bars are "
-        "standard errors from the scatter between mocks."
-    )
-    section.pictures.append(Picture("coverage", caption, plots.coverage(summary)))
-    return section
-
-
-def _mean_error(row: Row) -> str:
-    return f"{row['mean_error']:+.2f}σ ± {row['mean_error_err']:.2f}σ"
-
-
-def _bias(row: Row) -> str:
+def interval(row: Row) -> str:
     return f"{row['b']:.3f} +{row['b_84'] - row['b']:.3f} −{row['b'] - row['b_16']:.3f}"
 
 
-def _headline(summary: Table) -> Finding:
+def _headline(summary: Table) -> Check:
     values = ", ".join(f"{r['b']:.2f} ± {r['b_err']:.2f} ({r['sample']})" for r in summary)
     if summary.meta["blinded"]:
-        return Finding(f"Blinded biases, each moved by a secret amount: {values}.")
-    return Finding(f"Unblinded biases: {values}.")
-
-
-def _history(note: Mapping[str, Any]) -> list[Finding]:
-    if not note:
-        return []
-    text = f"This analysis was first unblinded at {note['unblinded_at']}"
-    if changed := note["changed_after_unblinding"]:
-        return [Finding(f"{text}. Changed after unblinding: {', '.join(changed)}.", passed=False)]
-    return [Finding(f"{text}, with these same settings.")]
-
-
-def _warnings(summary: Table) -> list[Finding]:
-    texts = [
-        f"The model fits {r['sample']} badly: χ² = {r['chi2']:.1f} for {r['dof']} degrees of "
-        f"freedom (p = {r['p_value']:.1g}). Check the scale cut, the n(z) and the systematics."
-        for r in summary[summary["p_value"] < MIN_P_VALUE]
-    ] + [
-        f"The posterior of {r['sample']} is pressed against its prior on b, which therefore "
-        "shapes the value and its error."
-        for r in summary[summary["pressed"]]
-    ]
-    fine = Finding("Every fit has an acceptable χ² and lies clear of its prior's ends.", True)
-    return [Finding(text, passed=False) for text in texts] or [fine]
+        return Check(f"Blinded biases, each moved by a secret amount: {values}.")
+    return Check(f"Unblinded biases: {values}.")
 
 
 def _published(row: Row) -> list[str]:
@@ -167,7 +92,7 @@ def _table_5(summary: Table) -> Listing:
             str(r["sample"]),
             f"{r['z_mean']:.3f}",
             f"{r['theta_min']:.1f}′",
-            _bias(r),
+            interval(r),
             f"{r['dz']:+.4f} ± {r['dz_err']:.4f}" if r["dz_err"] else "fixed",
             f"{r['chi2']:.1f}/{r['dof']}",
             f"{r['p_value']:.2g}",
@@ -204,7 +129,81 @@ def _illustration(fit: Fit, measurement: Measurement) -> Picture:
     return Picture("blinding", caption, correlation_matrices(matrices))
 
 
-def _covariances(blinded: Fit, true: Fit) -> Picture:
-    matrices = {"jackknife": true.likelihood.covariance, "blinded": blinded.likelihood.covariance}
-    caption = f"Correlations between the fitted bins of {true.setup.name} ({PAPER}, Fig. 13)."
-    return Picture("covariances", caption, correlation_matrices(matrices))
+def _bias_label(fit: Fit) -> str:
+    return "$b$ (blinded)" if fit.blinded else "$b$"
+
+
+def _predicted(fit: Fit, measurement: Measurement) -> np.ndarray:
+    """w(θ) at `LEVELS`.
+
+    A blinded posterior would lie visibly above or below the data. So while blind, the model's
+    shape is scaled to the data instead, which depends on neither the key nor the prior.
+    """
+    model = fit.likelihood.model
+    if not fit.blinded:
+        return np.quantile(model(fit.chain.b, fit.chain.dz), LEVELS, axis=0)
+    best, sigma = Likelihood.of(model, measurement).amplitude()
+    return np.outer(best + sigma * ndtri(LEVELS), model(1))
+
+
+def predictions(fits: Sequence[Fit], measurements: Mapping[str, Measurement]) -> Figure:
+    """Fig. 14, with the measurement's own error bars."""
+    figure, axes = style.panels(len(fits))
+    for ax, fit in zip(axes, fits, strict=True):
+        model, m = fit.likelihood.model, measurements[fit.setup.name]
+        theta = m.bins.centres
+        fitted = theta[model.kept]
+        bands = fitted * _predicted(fit, m)
+        for low, high, alpha, label in BANDS:
+            ax.fill_between(fitted, bands[low], bands[high], fc=style.RED, alpha=alpha, label=label)
+        for used, colour, label in (
+            (model.kept, style.BLUE, "fitted"),
+            (~model.kept, style.GREY, "below the scale cut"),
+        ):
+            x, y, error = theta[used], (theta * m.w)[used], (theta * m.error)[used]
+            ax.errorbar(x, y, error, fmt="o", lw=0.6, color=colour, label=label)
+        ax.set(title=fit.setup.name, ylabel=THETA_W)
+    style.angle_axis(axes)
+    style.shared_legend(figure, axes[0])
+    return figure
+
+
+def posteriors(fits: Sequence[Fit]) -> Figure:
+    """Fig. 15: contours in (b, δz), or a histogram of b where δz is fixed."""
+    from corner import hist2d
+
+    figure, axes = style.panels(len(fits))
+    for ax, fit in zip(axes, fits, strict=True):
+        if fit.setup.dz_width:
+            look = {"plot_datapoints": False, "plot_density": False, "fill_contours": True}
+            points = fit.chain.b, fit.chain.dz
+            hist2d(*points, 30, ax=ax, levels=(0.68, 0.95), smooth=1, color=style.BLUE, **look)
+            ax.set(ylabel=r"$\delta z$")
+        else:
+            ax.hist(fit.chain.b, 40, density=True, color=style.BLUE, alpha=0.6)
+            ax.set(ylabel="posterior density")
+        ax.set(title=fit.setup.name, xlabel=_bias_label(fit))
+        ax.xaxis.set_major_locator(MaxNLocator(5))
+    return figure
+
+
+def evolution(fits: Sequence[Fit], passive: Table, cosmology: Cosmology) -> Figure:
+    """Fig. 16, with the curves in a table from `passive_evolution`."""
+    figure, (ax,) = style.panels(1, height=4)
+    z = np.linspace(0, max(fit.setup.redshifts.mean for fit in fits) + 0.1)
+    for k, family in enumerate(dict.fromkeys(fit.setup.family for fit in fits)):
+        colour = style.COLOURS[k % len(style.COLOURS)]
+        members = [fit for fit in fits if fit.setup.family == family]
+        means = [fit.setup.redshifts.mean for fit in members]
+        q = np.transpose([fit.chain.quantiles(fit.chain.b, LEVELS) for fit in members])
+        for low, high, alpha, label in BANDS:
+            label = f"{family or 'other'}, {label}"
+            ax.bar(means, q[high] - q[low], 0.03, q[low], color=colour, alpha=alpha, label=label)
+        for row in passive[passive["family"] == family]:
+            line, label = ("-", "all bins") if row["fitted_to"] == "all" else ("--", "last bin")
+            curve = passive_bias(row["b0"], z, cosmology)
+            ax.plot(z, curve, line, color=colour, label=f"{family}, passive, {label}")
+    ax.use_sticky_edges = False
+    ax.set(xlabel="$z$", ylabel=_bias_label(fits[0]), xlim=z[[0, -1]])
+    figure.legend(loc="outside upper center", ncols=3)
+    return figure

@@ -1,12 +1,12 @@
 """The survey beside a complete reference sample."""
 
-from wtheta.plots.wtheta import correlation_functions
-from wtheta.report.clustering import Measurements, label_of
+from wtheta.clustering.estimator import label_of
+from wtheta.report.clustering import Measurements, correlation_functions
 from wtheta.report.section import Picture, Section
 
 
 def reference_section(
-    answer: Measurements,
+    final: Measurements,
     uniform: Measurements,
     reference: Measurements,
     window: Measurements,
@@ -14,8 +14,8 @@ def reference_section(
 ) -> Section:
     """`window` holds cuts of the survey's `main` sample inside the reference's footprint."""
     section = Section("Reference sample")
-    versions = {"corrected": answer, "uniform": uniform, "reference": reference}
-    crossed = {label_of(p): {n: v[p] for n, v in versions.items()} for p in answer if p[0] != p[1]}
+    versions = {"corrected": final, "uniform": uniform, "reference": reference}
+    crossed = {label_of(p): {n: v[p] for n, v in versions.items()} for p in final if p[0] != p[1]}
     if crossed:
         caption = (
             "Cross-correlations beside the reference's (Johnston et al. 2021, Fig. 12). It is "
@@ -27,7 +27,7 @@ def reference_section(
     }
     curves = {
         title: {
-            "corrected": answer[main, main],
+            "corrected": final[main, main],
             "uniform": uniform[main, main],
             "in the reference's window": m,
         }

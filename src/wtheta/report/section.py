@@ -7,12 +7,7 @@ from typing import Any, NamedTuple
 from astropy.table import Table
 from matplotlib.figure import Figure
 
-
-class Finding(NamedTuple):
-    """One sentence for the top of the report, and whether it is a check that passed."""
-
-    text: str
-    passed: bool | None = None
+from wtheta.checks.verdict import Check
 
 
 class Listing(NamedTuple):
@@ -31,9 +26,13 @@ class Picture(NamedTuple):
 @dataclass
 class Section:
     title: str
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Check] = field(default_factory=list)
     tables: list[Listing] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
+
+
+def titled(topic: str, analysis: str) -> str:
+    return topic + {"bright": "", "lrg": " of the red samples"}[analysis]
 
 
 def listing(caption: str, table: Table, formats: Mapping[str, str]) -> Listing:

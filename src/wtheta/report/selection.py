@@ -1,55 +1,58 @@
-"""One set-up's selection: what it was made of, and how it looks."""
+"""An analysis's selections: what they were made of, and how they look."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from astropy.table import Table
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
 
-from wtheta.plots.sky import sky_maps
-from wtheta.plots.som import som_planes
-from wtheta.report.section import Finding, Listing, Picture, Section, listing
-from wtheta.selection.counted import CountedClusters
-from wtheta.selection.organised import JOINT, OrganisedRandoms
-from wtheta.selection.ridge import Ridge
-from wtheta.selection.trend import Trend
-from wtheta.sky.sample import Sample
+from wtheta.checks.verdict import Check
+from wtheta.report.section import Listing, Picture, Section, listing, titled
+from wtheta.report.sky import sky_maps
+from wtheta.report.style import panels
+from wtheta.selection.methods import SomView, tracers_in
+from wtheta.sky.maps import Selection
 
 
-def randoms_section(
-    name: str,
-    model: OrganisedRandoms | CountedClusters | Ridge,
-    catalogue: Sample,
-    randoms: Sample | None,
-    terms: Table,
+def selection_section(
+    analysis: str,
+    sample: str,
+    selections: Mapping[str, Selection],
+    views: Mapping[str, SomView | None],
+    terms: Mapping[str, tuple[Table, int]],
 ) -> Section:
-    """`terms` are the samples'. The figures show the whole catalogue."""
-    section = Section(f"Selection: {name}")
-    if isinstance(model, OrganisedRandoms):
-        trend = model.fit(catalogue, randoms)
-        selection = trend.selection
-        section.findings.append(choices_finding(name, terms, len(model.ranked)))
-        section.tables.extend(choices_listing(terms))
-        section.pictures.append(_fitted_planes(model, trend))
-    else:
-        selection = model.select(catalogue, randoms=randoms)
-    if isinstance(model, CountedClusters):
-        section.pictures.append(_counted_planes(model, catalogue, randoms))
-    caption = (
-        "The density contrast that the conditions predict, which the randoms follow (Johnston et "
-        "al. 2021, Fig. 8). Look for the pattern of the tracer maps in it."
-    )
-    sky = sky_maps(selection, {r"$\delta_\mathrm{OR}$": selection.values - 1}, contrast=True)
-    section.pictures.append(Picture("delta_or", caption, sky))
+    """One sample's selection and SOM by set-up; and, of those that choose, every sample's terms
+    with the number of tracers on offer.
+    """
+    section = Section(titled("Selection", analysis))
+    for name, (table, offered) in terms.items():
+        section.findings.append(choices_finding(name, table, offered))
+        section.tables.extend(choices_listing(table))
+    for name, selection in selections.items():
+        if view := views[name]:
+            caption = (
+                f"The self-organising map of `{name}`, and the density contrast of `{sample}` in "
+                f"its {len(view.contrast)} clusters (Johnston et al. 2021, Fig. 4). A contrast "
+                "that follows one of the other planes is a systematic; a speckled one is noise and "
+                "real structure."
+            )
+            section.pictures.append(Picture(f"{name}_som", caption, som_planes(*view)))
+        caption = (
+            f"The density contrast that `{name}` predicts for `{sample}` (Johnston et al. 2021, "
+            "Fig. 8). Look for the pattern of the tracer maps in it."
+        )
+        sky = sky_maps(selection, {r"$\delta_\mathrm{OR}$": selection.values - 1}, contrast=True)
+        section.pictures.append(Picture(f"{name}_delta_or", caption, sky))
     return section
 
 
-def choices_finding(name: str, terms: Table, offered: int) -> Finding:
-    used = dict.fromkeys(" ".join(terms["tracers"]).split())
-    named = [tracer for tracer in used if tracer != "-"]
+def choices_finding(name: str, terms: Table, offered: int) -> Check:
+    named = tracers_in(terms)
     parts = [", ".join(named)] * bool(named)
     parts += ["a shared, shrunken slope in every one"] * ("slopes" in list(terms["term"]))
     found = "; and ".join(parts) or "none, so it changed nothing"
-    return Finding(f"Of the {offered} tracers on offer, `{name}` used {found}.")
+    return Check(f"Of the {offered} tracers on offer, `{name}` used {found}.")
 
 
 def choices_listing(terms: Table) -> Iterator[Listing]:
@@ -63,30 +66,28 @@ def choices_listing(terms: Table) -> Iterator[Listing]:
         yield listing(caption, terms, formats)
 
 
-def _fitted_planes(model: OrganisedRandoms, trend: Trend) -> Picture:
-    names = model.leading(trend) or model.recipe.tracers[:JOINT]
-    som, clusters, cells = model.som(names)
-    labels, areas, count = clusters.ravel()[cells], trend.grid.values, clusters.max() + 1
-    excess = np.bincount(labels, areas * (trend.selection.values - 1), count)
-    contrast = excess / np.bincount(labels, areas, count).clip(min=1e-9)
-    planes = {n: model.ranked[n].at(np.arcsinh(som.planes[..., k])) for k, n in enumerate(names)}
-    caption = (
-        "A self-organising map of the leading tracers, and the fitted density contrast in its "
-        "clusters (Johnston et al. 2021, Fig. 4)."
-    )
-    return Picture("som", caption, som_planes(planes, clusters, contrast))
+def som_planes(
+    planes: Mapping[str, np.ndarray], clusters: np.ndarray, contrast: np.ndarray
+) -> Figure:
+    """Each tracer across the map, and each cluster's density contrast (J21 Fig. 4)."""
+    figure, axes = panels(len(planes) + 1, columns=4, height=2.3)
+    for ax, (name, plane) in zip(axes, planes.items(), strict=False):
+        figure.colorbar(ax.imshow(plane, "viridis", origin="lower"), shrink=0.8)
+        ax.set_title(name)
+    reach = max(np.percentile(np.abs(contrast), 95), 1e-3)
+    image = axes[-1].imshow(contrast[clusters], "RdBu_r", vmin=-reach, vmax=reach, origin="lower")
+    figure.colorbar(image, shrink=0.8)
+    width = 4 / np.sqrt(len(contrast))
+    axes[-1].add_collection(LineCollection(_borders(clusters), colors="black", linewidths=width))
+    axes[-1].set_title(r"$\delta_\mathrm{OR}$")
+    for ax in axes:
+        ax.set(xticks=[], yticks=[])
+    return figure
 
 
-def _counted_planes(model: CountedClusters, catalogue: Sample, randoms: Sample | None) -> Picture:
-    territories = model.territories(catalogue, randoms)
-    density = territories.densities(model.labels(catalogue), catalogue.weights)
-    contrast = np.zeros(model.cell_clusters.max() + 1)
-    mean = np.average(density, weights=territories.areas)
-    contrast[: len(density)] = np.where(territories.areas > 0, density / mean - 1, 0)
-    planes = {name: model.som.planes[..., k] for k, name in enumerate(model.recipe.tracers)}
-    caption = (
-        f"The self-organising map, and the galaxy density contrast in its {len(contrast)} "
-        "clusters (Johnston et al. 2021, Fig. 4). A contrast that follows one of the other "
-        "planes is a systematic; a speckled one is noise and real structure."
-    )
-    return Picture("som", caption, som_planes(planes, model.cell_clusters, contrast))
+def _borders(clusters: np.ndarray) -> list:
+    upright = np.argwhere(np.diff(clusters, axis=1))
+    level = np.argwhere(np.diff(clusters, axis=0))
+    return [[(x + 0.5, y - 0.5), (x + 0.5, y + 0.5)] for y, x in upright] + [
+        [(x - 0.5, y + 0.5), (x + 0.5, y + 0.5)] for y, x in level
+    ]

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from wtheta.plots.sky import sky_maps
-from wtheta.report.section import Finding, Listing, Picture, Section
+from wtheta.checks.verdict import Check
+from wtheta.report.section import Listing, Picture, Section
+from wtheta.report.sky import sky_maps
 from wtheta.sky.maps import Footprint
 from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
@@ -19,15 +20,15 @@ def survey_section(
     tracers: Tracers | None,
     samples: Mapping[str, Sample],
     cuts: Mapping[str, str | None],
-    rows: Mapping[str, int],
+    rows: tuple[int, int, int],
 ) -> Section:
     """`rows` counts the catalogue's rows: all, those that pass the cut, and those kept."""
-    section = Section("Survey")
+    section, (given, passed, kept) = Section("Survey"), rows
     section.findings.append(
-        Finding(
-            f"{rows['kept']:,} galaxies on {footprint.area:,.0f} deg². Of the catalogue's "
-            f"{rows['all']:,} rows, the survey's cut dropped {rows['all'] - rows['passed']:,}, and "
-            f"{rows['passed'] - rows['kept']:,} lay outside the footprint or a tracer's limits."
+        Check(
+            f"{kept:,} galaxies on {footprint.area:,.0f} deg². Of the catalogue's "
+            f"{given:,} rows, the survey's cut dropped {given - passed:,}, and "
+            f"{passed - kept:,} lay outside the footprint or a tracer's limits."
         )
     )
     listing = [
@@ -46,7 +47,7 @@ def survey_section(
         if gaps := {name: g for name, g in tracers.gaps.items() if g.markers or g.share}:
             section.tables.append(_gaps_listing(gaps))
         if notable := [name for name, g in gaps.items() if g.markers or g.share > NOTABLE_GAP]:
-            section.findings.append(Finding(f"Gaps were filled in: {', '.join(notable)}."))
+            section.findings.append(Check(f"Gaps were filled in: {', '.join(notable)}."))
         caption = (
             "Observing conditions, white at their medians (Johnston et al. 2021, Figs. 1 and 2; "
             "Vakili et al. 2020, Fig. 8). Look for tiles that stand out, and for gradients."

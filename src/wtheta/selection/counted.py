@@ -1,14 +1,14 @@
 """J21's organised randoms: a sample's density in each cluster of a SOM of all the tracers."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from wtheta.selection.clones import draw_clones, room_for_clones
 from wtheta.selection.clusters import Territories
+from wtheta.selection.methods import Method, SomView
 from wtheta.selection.recipe import Recipe
 from wtheta.selection.som import Som, train_som
 from wtheta.sky.coverage import seen_by
@@ -20,19 +20,17 @@ from wtheta.sky.tracers import Tracers
 SIZE = 100
 
 
-@dataclass(frozen=True, eq=False)
-class CountedClusters:
-    """A SOM of the survey's conditions, cut into clusters.
+class CountedClusters(Method):
+    """A SOM of the survey's conditions, cut into clusters."""
 
-    Where a method takes `randoms`, they are the user's own, and measure areas in place of the
-    footprint.
-    """
+    recipe_type = Recipe
 
-    recipe: Recipe
-    som: Som
-    cell_clusters: np.ndarray
-    footprint: Footprint
-    tracers: Tracers
+    def __init__(
+        self, recipe: Recipe, footprint: Footprint, tracers: Tracers, som: Som, clusters: np.ndarray
+    ):
+        """`clusters` holds that of each of the SOM's cells."""
+        super().__init__(replace(recipe, densities="counted"), footprint, tracers)
+        self.som, self.cell_clusters = som, clusters
 
     @classmethod
     def train(
@@ -55,19 +53,17 @@ class CountedClusters:
             values, shape, rng, weights=weights, training=recipe.training, threads=threads
         )
         count = recipe.clusters or int(np.clip(footprint.area, 30, 2000))
-        return cls(recipe, som, som.clusters(count), footprint, tracers)
+        return cls(recipe, footprint, tracers, som, som.clusters(count))
 
-    @property
-    def nside(self) -> int:
-        return self.tracers.grid.nside
+    def state(self) -> dict[str, np.ndarray]:
+        return {**asdict(self.som), "clusters": self.cell_clusters}
 
-    @property
-    def apply(self) -> Literal["randoms", "weights"]:
-        return self.recipe.apply
-
-    @property
-    def adaptive(self) -> bool:
-        return False
+    @classmethod
+    def restore(
+        cls, recipe: Recipe, footprint: Footprint, tracers: Tracers, state: Mapping[str, np.ndarray]
+    ) -> "CountedClusters":
+        som = Som(state["limits"], state["codebook"])
+        return cls(recipe, footprint, tracers, som, state["clusters"])
 
     def carrier(self, rng: np.random.Generator) -> "CountedClusters":
         """An independent SOM with few clusters: a quiet estimate that ours cannot copy exactly."""
@@ -99,7 +95,6 @@ class CountedClusters:
     def select(
         self, sample: Sample, *, parent: Sample | None = None, randoms: Sample | None = None
     ) -> Selection:
-        """The Selection of a sample, which was cut from `parent` or else stands alone."""
         territories = self.territories(sample if parent is None else parent, randoms)
         return territories.selection(self.labels(sample), sample.weights)
 
@@ -116,6 +111,17 @@ class CountedClusters:
         territories = self.territories(galaxies, randoms)
         sky = room_for_clones(self.footprint, territories.grid.nside, randoms)
         return draw_clones(self.labels(galaxies), territories, sky, factor, rng)
+
+    def som_view(
+        self, sample: Sample, selection: Selection, used: Sequence[str], randoms: Sample | None
+    ) -> SomView:
+        territories = self.territories(sample, randoms)
+        density = territories.densities(self.labels(sample), sample.weights)
+        contrast = np.zeros(self.cell_clusters.max() + 1)
+        mean = np.average(density, weights=territories.areas)
+        contrast[: len(density)] = np.where(territories.areas > 0, density / mean - 1, 0)
+        planes = {name: self.som.planes[..., k] for k, name in enumerate(self.recipe.tracers)}
+        return SomView(planes, self.cell_clusters, contrast)
 
     def _clusters(self, values: np.ndarray) -> np.ndarray:
         return self.cell_clusters.ravel()[self.som.match(values)[1]]

@@ -3,10 +3,10 @@
 docs/correction.md gives the reasons for each step.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Literal
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,8 @@ from wtheta.errors import InputError
 from wtheta.seeds import stream
 from wtheta.selection import shapes
 from wtheta.selection.bases import Basis
-from wtheta.selection.clones import draw_clones, room_for_clones, stratified
 from wtheta.selection.counted import CountedClusters
+from wtheta.selection.methods import Choice, Method, SomView
 from wtheta.selection.pyramid import Pyramid
 from wtheta.selection.ranks import Ranked
 from wtheta.selection.recipe import Recipe
@@ -23,9 +23,8 @@ from wtheta.selection.som import Som, train_som
 from wtheta.selection.trend import Trend
 from wtheta.sky.coverage import seen_by
 from wtheta.sky.maps import Footprint, Selection
-from wtheta.sky.pixels import find
 from wtheta.sky.sample import Sample
-from wtheta.sky.tracers import Tracers
+from wtheta.sky.tracers import Tracers, check_varied
 
 MAX_TRACERS = 200
 SIZE, CLUSTERS, MAX_CLUSTERS = 32, 500, 1500
@@ -38,31 +37,34 @@ ROUGH = 15
 """The gain of clusters, in 2 ln L, that chance hardly ever gives."""
 
 
-class OrganisedRandoms:
-    """Finds for each sample which tracers matter, and how freely they may be followed.
+class _Offers(NamedTuple):
+    """What every sample is offered."""
 
-    Where a method takes `randoms`, they are the user's own, and measure areas in place of the
-    footprint.
-    """
+    pyramid: Pyramid
+    slopes: Basis
+    curves: list[Basis]
 
-    adaptive = True
-    faithful = True
+
+class OrganisedRandoms(Method):
+    """Finds for each sample which tracers matter, and how freely they may be followed."""
+
+    recipe_type = Recipe
+    faithful = chooses = True
 
     def __init__(self, recipe: Recipe, footprint: Footprint, tracers: Tracers, seed: int):
-        self.recipe, self.footprint, self.tracers, self.seed = recipe, footprint, tracers, seed
+        super().__init__(recipe, footprint, tracers)
         if len(recipe.tracers) > MAX_TRACERS:
             raise InputError(
                 f"{len(recipe.tracers)} tracers are past the limit of {MAX_TRACERS}. Leave out "
                 "those that repeat others."
             )
-        grid = tracers.grid
-        self.ranked = {name: Ranked.of(tracers.maps[name], grid.values) for name in recipe.tracers}
-        if not any(tracer.standard.any() for tracer in self.ranked.values()):
-            raise InputError("Every tracer is constant over the footprint. Give one that varies.")
-        self.pyramid = Pyramid(grid)
-        self._slopes = shapes.slopes(self.pyramid, self.ranked)
-        self._curves = [shapes.curves(self.pyramid, *item) for item in self.ranked.items()]
+        check_varied(tracers.maps[name] for name in recipe.tracers)
+        self.seed = seed
         self._clusters = lru_cache(maxsize=4)(self._cluster_basis)
+
+    @classmethod
+    def kind(cls, recipe: Recipe) -> type[Method]:
+        return CountedClusters if recipe.counted else cls
 
     @classmethod
     def train(
@@ -82,26 +84,45 @@ class OrganisedRandoms:
             )
         return cls(recipe, footprint, tracers, int(rng.integers(2**31)))
 
-    @property
-    def nside(self) -> int:
-        return self.tracers.grid.nside
+    def state(self) -> dict[str, np.ndarray]:
+        return {"seed": np.array([self.seed])}
+
+    @classmethod
+    def restore(
+        cls, recipe: Recipe, footprint: Footprint, tracers: Tracers, state: Mapping[str, np.ndarray]
+    ) -> Method:
+        if "seed" in state:
+            return cls(recipe, footprint, tracers, int(state["seed"][0]))
+        return CountedClusters.restore(recipe, footprint, tracers, state)
 
     @property
-    def apply(self) -> Literal["randoms", "weights"]:
-        return self.recipe.apply
+    def adaptive(self) -> bool:
+        return True
+
+    @cached_property
+    def ranked(self) -> dict[str, Ranked]:
+        maps, areas = self.tracers.maps, self.tracers.grid.values
+        return {name: Ranked.of(maps[name], areas) for name in self.recipe.tracers}
+
+    @cached_property
+    def _offers(self) -> _Offers:
+        pyramid = Pyramid(self.tracers.grid)
+        curves: list[Basis] = [shapes.curves(pyramid, *item) for item in self.ranked.items()]
+        return _Offers(pyramid, shapes.slopes(pyramid, self.ranked), curves)
 
     def fit(self, sample: Sample, randoms: Sample | None = None) -> Trend:
         """Offer a sample ever freer terms, of which it takes those that it has evidence for."""
-        trend = Trend(self.pyramid, sample, seen_by(randoms, self.tracers.grid))
-        trend.offer([self._slopes])
+        pyramid, slopes, all_curves = self._offers
+        trend = Trend(pyramid, sample, seen_by(randoms, self.tracers.grid))
+        trend.offer([slopes])
         for _ in range(ROUNDS):
-            promise = {c: trend.promise(c) for c in self._curves if c not in trend.pool}
+            promise = {c: trend.promise(c) for c in all_curves if c not in trend.pool}
             best = sorted(promise, key=lambda c: -promise[c])[:CURVES_A_ROUND]
             trend.offer([curves for curves in best if promise[curves] > PROMISING])
         if trend.used:
             joint = {name: self.ranked[name] for name in self.leading(trend)}
-            pairs = [shapes.products(self.pyramid, joint)] if len(joint) > 1 else []
-            trend.offer([shapes.response(self.pyramid, trend.log), *pairs])
+            pairs = [shapes.products(pyramid, joint)] if len(joint) > 1 else []
+            trend.offer([shapes.response(pyramid, trend.log), *pairs])
         if len(names := self.leading(trend)) > 1:
             trend.offer_last(self._clusters(names))
         return trend
@@ -111,36 +132,28 @@ class OrganisedRandoms:
     ) -> Selection:
         return self.fit(sample, randoms).selection
 
+    def explained(
+        self, sample: Sample, *, parent: Sample | None = None, randoms: Sample | None = None
+    ) -> tuple[Selection, list[Choice]]:
+        trend, choices = self.fit(sample, randoms), []
+        for used in sorted(trend.used, key=lambda used: -used.gain):
+            names = used.credits if used.term.kind == "slopes" else used.term.tracers
+            sizes = round(used.gain, 1), round(used.freedom, 1)
+            choices.append(Choice(" ".join(names) or "-", used.term.kind, *sizes))
+        return trend.selection, choices
+
     def carrier(self, rng: np.random.Generator) -> "_Detailed":
         return _Detailed(self, int(rng.integers(2**31)))
 
-    def clones(
-        self,
-        galaxies: Sample,
-        factor: int,
-        rng: np.random.Generator,
-        *,
-        randoms: Sample | None = None,
-        samples: Sequence[tuple[Sample, Selection]] = (),
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Chunks of (parent galaxy, point), `factor` for each galaxy.
-
-        They follow the selection of the smallest of the `samples` that holds their parent, or
-        else that of all the galaxies.
-        """
-        grid, sky = (
-            seen_by(randoms, self.tracers.grid),
-            room_for_clones(self.footprint, self.nside, randoms),
-        )
-        waiting = np.ones(len(galaxies), bool)
-        for sample, selection in [*sorted(samples, key=lambda s: len(s[0])), (galaxies, None)]:
-            rows = np.flatnonzero(waiting & (find(sample.points, galaxies.points) >= 0))
-            if len(rows):
-                waiting[rows] = False
-                followed = selection or self.select(galaxies, randoms=randoms)
-                strata = stratified(grid, followed, galaxies[rows], rng)
-                for parent, points in draw_clones(*strata, sky, factor, rng):
-                    yield rows[parent], points
+    def som_view(
+        self, sample: Sample, selection: Selection, used: Sequence[str], randoms: Sample | None
+    ) -> SomView:
+        names = (used or self.recipe.tracers)[:JOINT]
+        som, clusters, cells = self.som(names)
+        labels, areas, count = clusters.ravel()[cells], self.tracers.grid.values, clusters.max() + 1
+        excess = np.bincount(labels, areas * (selection.values - 1), count)
+        planes = {n: self.ranked[n].at(np.arcsinh(som.planes[..., k])) for k, n in enumerate(names)}
+        return SomView(planes, clusters, excess / np.bincount(labels, areas, count).clip(min=1e-9))
 
     def leading(self, trend: Trend) -> tuple[str, ...]:
         """The tracers that matter most, in the recipe's order."""
@@ -164,7 +177,7 @@ class OrganisedRandoms:
     def _cluster_basis(self, names: tuple[str, ...]) -> Basis:
         _, clusters, cells = self.som(names)
         return shapes.clusters(
-            self.pyramid, {n: self.ranked[n] for n in names}, clusters.ravel()[cells]
+            self._offers.pyramid, {n: self.ranked[n] for n in names}, clusters.ravel()[cells]
         )
 
 

@@ -1,14 +1,17 @@
 """Photometric weights from second-order ridge regression on survey properties (V20 Sect. 4.2)."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from annotated_types import Gt, Interval
 
+from wtheta.errors import InputError
+from wtheta.selection.methods import Apply, BaseRecipe, Method
 from wtheta.sky.coverage import seen_by
-from wtheta.sky.maps import Selection
+from wtheta.sky.maps import Footprint, Selection
 from wtheta.sky.patches import bisect
 from wtheta.sky.sample import Sample
 from wtheta.sky.tracers import Tracers
@@ -21,12 +24,16 @@ FLOOR = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class RidgeRecipe:
-    tracers: Sequence[str]
-    nside: int = 256
-    penalty: float | None = None
-    """λ. By default it is chosen by cross-validation, for each sample."""
-    apply: Literal["randoms", "weights"] = "weights"
+class RidgeRecipe(BaseRecipe):
+    nside: Annotated[int, Interval(ge=16, le=4096)] = 256
+    """The resolution of the regression."""
+    penalty: Annotated[float, Gt(0)] | None = None
+    """λ. By default it is cross-validated on blocks of sky, for each sample."""
+    apply: Apply = field(default="weights", kw_only=True)
+
+    def __post_init__(self) -> None:
+        if self.nside.bit_count() != 1:
+            raise InputError("Give an `nside` that is a power of two.")
 
 
 class _Solver(NamedTuple):
@@ -54,20 +61,24 @@ class _Solver(NamedTuple):
         return level + (at - self.mean) @ slopes
 
 
-@dataclass(frozen=True, eq=False)
-class Ridge:
+class Ridge(Method):
     """Regression of galaxy density on the tracers and all their products, by unmasked area."""
 
-    recipe: RidgeRecipe
-    tracers: Tracers
+    recipe_type = RidgeRecipe
+
+    def __init__(self, recipe: RidgeRecipe, tracers: Tracers, footprint: Footprint | None = None):
+        """Only clones need a `footprint` that is finer than the tracers'."""
+        super().__init__(recipe, footprint or tracers.grid, tracers)
+
+    @classmethod
+    def restore(
+        cls, recipe: RidgeRecipe, footprint: Footprint, tracers: Tracers, state: Mapping
+    ) -> "Ridge":
+        return cls(recipe, tracers, footprint)
 
     @property
     def nside(self) -> int:
-        return self.properties.grid.nside
-
-    @property
-    def apply(self) -> Literal["randoms", "weights"]:
-        return self.recipe.apply
+        return min(self.recipe.nside, self.tracers.grid.nside)
 
     @property
     def adaptive(self) -> bool:
@@ -109,10 +120,6 @@ class Ridge:
         self, sample: Sample, *, parent: Sample | None = None, randoms: Sample | None = None
     ) -> Selection:
         return self.fit(sample, randoms)[0]
-
-    def carrier(self, rng: np.random.Generator) -> "Ridge":
-        """Itself: a smooth estimate, which the penalty then under-corrects as it does the truth."""
-        return self
 
     @cached_property
     def _own_solvers(self) -> list[_Solver]:

@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.ndimage import gaussian_filter
 from scipy.spatial import KDTree
 
-from wtheta.errors import InputError
+from wtheta.sky.tracers import check_varied
 
 Training = Literal["batch", "online"]
 
@@ -63,8 +63,7 @@ def train_som(
 ) -> Som:
     """Train on rows of tracer values, drawn in proportion to `weights`."""
     limits = np.percentile(values, [TAIL, 100 - TAIL], axis=0)
-    if not np.ptp(limits, axis=0).any():
-        raise InputError("Every tracer is constant over the footprint. Give one that varies.")
+    check_varied(limits.T)
     chance = None if weights is None else weights / weights.sum()
     count = min(ROWS_PER_CELL * shape[0] * shape[1], 2 * len(values))
     rows = scaled(values[rng.choice(len(values), count, p=chance)], limits)

@@ -4,7 +4,7 @@ The model is FLASK's (Xavier et al. 2016) with unit shift: 1 + δ = exp(G − σ
 Gaussian field G has the correlation function ln(1 + w).
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -122,6 +122,14 @@ def amplified(selection: Selection, factor: float) -> Selection:
     """1 + m δ_OR, within the range that thinning a `Parent` can reach."""
     values = np.clip(1 + factor * (selection.values - 1), 0, Parent.EXCESS)
     return Selection(selection.nside, selection.pixels, values)
+
+
+def imprint(
+    selections: Mapping[str, Selection], samples: Iterable[str], factor: float
+) -> dict[str, Selection]:
+    """Each sample's selection, `amplified`. One that has none of its own takes the first."""
+    first = next(iter(selections.values()))
+    return {name: amplified(selections.get(name, first), factor) for name in samples}
 
 
 def _gaussianised(spectra: np.ndarray) -> np.ndarray:

@@ -57,13 +57,6 @@ class ImageGrid:
         corners = hp.boundaries(nside, pixels, nest=True).swapaxes(-1, -2).reshape(-1, 3)
         return pixels, self.project(*sky_angles(corners)).reshape(-1, 4, 2)
 
-    def box(self, bounds: tuple[float, float, float, float], strips: int = 64) -> np.ndarray:
-        """Quadrilaterals that fill RA min, RA max, Dec min, Dec max; narrow, as parallels bend."""
-        ra_min, ra_max, dec_min, dec_max = bounds
-        edges = ra_min + np.linspace(0, (ra_max - ra_min) % 360, strips + 1)
-        ra = np.stack([edges[:-1], edges[1:], edges[1:], edges[:-1]], axis=-1)
-        return self.project(ra, np.broadcast_to([dec_min, dec_min, dec_max, dec_max], ra.shape))
-
 
 def image_footprint(grid: ImageGrid, unmasked: Iterable[np.ndarray], nside: int) -> Footprint:
     """The unmasked fraction of each HEALPix pixel, from a boolean image for each `grid.bands()`.
@@ -95,25 +88,6 @@ def merge_footprints(parts: Iterable[Footprint], nside: int) -> Footprint:
             total, waiting, size = _added([total, *waiting]), [], 0
     total = _added([total, *waiting])
     return Footprint(nside, total.pixels, np.minimum(total.values, 1).astype(np.float32))
-
-
-def shrunk(quads: np.ndarray, share: np.ndarray) -> np.ndarray:
-    """Each quadrilateral scaled about its centre to a share of its area."""
-    centre = quads.mean(axis=1, keepdims=True)
-    return centre + (quads - centre) * np.sqrt(share)[:, None, None]
-
-
-@njit(cache=True, nogil=True)
-def paint(band: np.ndarray, first_row: int, quads: np.ndarray, bits: np.ndarray) -> None:
-    """Set each quadrilateral's bits in the pixels of a band whose centres it holds."""
-    for k in range(len(quads)):
-        low, high = _lines(quads[k])
-        for row in range(max(low, first_row), min(high, first_row + len(band))):
-            left, right = _chord(quads[k], row)
-            span = band[row - first_row, max(ceil(left - 0.5), 0) : max(ceil(right - 0.5), 0)]
-            value = bits[k]
-            for column in range(len(span)):
-                span[column] |= value
 
 
 def _added(maps: list[SkyMap]) -> SkyMap:

@@ -1,6 +1,6 @@
 """Redshift distributions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -14,6 +14,8 @@ class Redshifts:
 
     z: np.ndarray
     n: np.ndarray
+    shift_error: float = field(default=0, kw_only=True)
+    """The uncertainty of its mean, where that is known."""
 
     @classmethod
     def from_values(cls, z: np.ndarray, weights: np.ndarray | None = None) -> Self:

@@ -77,6 +77,11 @@ class Tracers:
         return Tracers(self.grid.resampled(nside), maps)
 
 
+def check_varied(tracers: Iterable[np.ndarray]) -> None:
+    if not any(np.ptp(values) for values in tracers):
+        raise InputError("Every tracer is constant over the footprint. Give one that varies.")
+
+
 def from_map(
     source: SkyMap, footprint: Footprint, nside: int, name: str, gaps: Gaps | None = None
 ) -> np.ndarray:

@@ -47,8 +47,10 @@ def unvetoed_footprint(footprint: Footprint, veto: SkyMap) -> Footprint:
     return Footprint(fine.nside, fine.pixels[kept], fine.values[kept])
 
 
-def unvetoed_sample(sample: Sample, veto: SkyMap) -> Sample:
+def unvetoed_sample(sample: Sample, veto: SkyMap | None) -> Sample:
     """For galaxies and for random points alike."""
+    if veto is None:
+        return sample
     kept = veto.index(sample.points) < 0
     log.info("The limits on tracers drop %d of %d rows.", (~kept).sum(), len(kept))
     return sample[kept]

@@ -11,6 +11,9 @@ from wtheta.calibration.regression import Calibration
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Measurement, Pair
 
+CLEAN, DEFAULT = "none", "default"
+"""The contamination that imprints nothing, and the recovery by an analysis's own correction."""
+
 PUBLISHED = {
     ("100A", "100A"): (0.69, 0.61),
     ("100A", "100C"): (0.79, 0.35),
@@ -23,12 +26,12 @@ PUBLISHED = {
     ("800C", "100A"): (1.43, 0.09),
     ("800C", "100C"): (1.48, 0.31),
 }
-"""J21 Table 3: the deviation in σ before and after each (bias, recovery), on KiDS-Bright."""
+"""J21 Table 3: KiDS-Bright's deviation in σ before and after each (contamination, recovery)."""
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """A trial's results over all mocks, which are the first axis of each array."""
+    """A study's results over all mocks, which are the first axis of each array."""
 
     bins: Bins
     pairs: Sequence[Pair]
@@ -44,6 +47,12 @@ class Outcome:
         recovered = raw + calibration.shift(raw, uniform) if calibration else raw
         return self.arrays["true"][:, pair], uniform, recovered
 
+    def deviations(self, row: int, pair: int = 0) -> np.ndarray:
+        """The mean error in σ by bin: uncorrected, uncalibrated (if there is more), and final."""
+        true, uniform, recovered = self.curves(row, pair)
+        raw = self.arrays["raw"][:, row, pair] if self.calibration(row, pair) else np.nan * true
+        return (np.array([uniform, raw, recovered]) - true).mean(axis=1) / true.std(axis=0, ddof=1)
+
     def calibration(self, row: int, pair: int = 0) -> Calibration | None:
         tables = self.calibrations.get(self.rows[row]) or self.calibrations.get(
             self.rows[row][1], {}
@@ -51,7 +60,7 @@ class Outcome:
         return tables.get(self.pairs[pair])
 
     def measurements(self, pair: int) -> list[tuple[Measurement, Measurement]]:
-        """For a trial that was run with errors: each mock's recovered and uniform measurement."""
+        """For a study that was run with errors: each mock's recovered and uniform measurement."""
         calibration, results = self.calibration(0, pair), []
         for w, resamplings in zip(self.arrays["w"], self.arrays["resamplings"], strict=True):
             raw, uniform = (
@@ -63,10 +72,10 @@ class Outcome:
     def table(self) -> Table:
         """Deviations in σ of one mock, for each row and pair."""
         return Table(
-            [self._judge(r, p) for p in range(len(self.pairs)) for r in range(len(self.rows))]
+            [self._row(r, p) for p in range(len(self.pairs)) for r in range(len(self.rows))]
         )
 
-    def _judge(self, row: int, pair: int) -> dict:
+    def _row(self, row: int, pair: int) -> dict:
         true, uniform, recovered = self.curves(row, pair)
         raw, judged = self.arrays["raw"][:, row, pair], self.bins.judged
         weights = judged / judged.sum() / true.std(axis=0, ddof=1)

@@ -1,6 +1,6 @@
 """The survey beside a complete sample such as GAMA (J21 Fig. 12 and Appendix D)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Measurement, Pair
@@ -12,35 +12,13 @@ from wtheta.sky.patches import make_patches
 from wtheta.sky.sample import Sample
 
 
-def measure_reference(
-    samples: Mapping[str, Sample],
-    randoms: Mapping[str, Sample],
-    pairs: Sequence[Pair],
-    bins: Bins,
-    patches: int,
-    *,
-    threads: int = 1,
-) -> dict[Pair, Measurement]:
-    """The reference's own w(θ), with its own randoms."""
-    window = footprint_of(max(randoms.values(), key=len))
-    return measure_survey(
-        samples,
-        pairs,
-        window,
-        make_patches(window, patches),
-        bins,
-        randoms=randoms,
-        threads=threads,
-    )
-
-
 def measure_in_window(
     samples: Mapping[str, Sample],
     footprint: Footprint,
     randoms: Sample,
     bins: Bins,
-    patches: int,
     *,
+    patches: int,
     threads: int = 1,
 ) -> dict[Pair, Measurement]:
     """The survey's uncorrected w(θ) in only the part of its footprint that the randoms cover."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from wtheta.io.tile_lists import mask_of, read_tile_list
+from wtheta.kids.tile_lists import mask_of, read_tile_list
 from wtheta.workflow import sources
 
 

@@ -1,20 +1,37 @@
-"""The frame around every script."""
+"""The one adapter between Snakemake and the library."""
 
+import hashlib
 import logging
 import os
 import sys
 import time
 import traceback
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import cache, cached_property
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+import numpy as np
 import psutil
 from threadpoolctl import threadpool_limits
 
+import wtheta as wt
+from wtheta import progress
+from wtheta.api.survey import Source
+from wtheta.clustering.bins import Bins
 from wtheta.errors import InputError
+from wtheta.io import models, products, store
 from wtheta.io.store import Provenance
+from wtheta.io.tables import open_table
+from wtheta.selection.registry import method_named
+from wtheta.simulate.lognormal import imprint
+from wtheta.sky.patches import Patches
+from wtheta.sky.sample import Sample
+from wtheta.sky.tracers import Tracers
+from wtheta.validation.recovery import Outcome
 
 
 @contextmanager
@@ -33,6 +50,7 @@ def job(snakemake: Any) -> Iterator[Provenance]:
         redirect_stderr(log),
         threadpool_limits(1),
     ):
+        progress.STYLE.update(file=terminal, delay=20, mininterval=10)
         logging.basicConfig(stream=log, format="%(asctime)s %(message)s", force=True)
         logging.getLogger("wtheta").setLevel(logging.INFO)
         print(
@@ -49,3 +67,105 @@ def job(snakemake: Any) -> Iterator[Provenance]:
         except Exception:
             traceback.print_exc()
             raise
+
+
+class Inputs:
+    """The library's values, from the inputs and parameters that a rule has by these names."""
+
+    def __init__(self, snakemake: Any):
+        self.files = defaultdict(list, snakemake.input.items())
+        self.params = dict(snakemake.params.items())
+        self._methods = [setup["method"] for setup in snakemake.config["setups"].values()]
+        self._table = cache(lambda path: open_table(path, self.params["source"]["hdu"]))
+        self._randoms: dict[bytes, Sample] = {}
+
+    @cached_property
+    def survey(self) -> "wt.Survey":
+        """`footprint`, and any `tracers`."""
+        tracers = products.read_tracers(path) if (path := self.files["tracers"]) else None
+        return wt.Survey(products.read_footprint(self.files["footprint"]), tracers=tracers)
+
+    @cached_property
+    def patches(self) -> Patches:
+        return products.read_patches(self.files["patches"])
+
+    @cached_property
+    def galaxies(self) -> "dict[str, wt.Galaxies]":
+        """`samples`, and any `randoms`, `nz` and `tables`, which have a file for each sample."""
+        files = (self.files[key] for key in ("samples", "randoms", "nz", "tables"))
+        return {
+            name: self._galaxies(name, *paths)
+            for name, *paths in zip_longest(self.params["samples"], *files)
+        }
+
+    @cached_property
+    def parent(self) -> "wt.Galaxies | None":
+        """Any `parent` catalogue of the samples, with its `parent_randoms`."""
+        files, table = self.files, next(iter(self.files["tables"]), None)
+        path = files["parent"]
+        return (
+            self._galaxies("catalogue", path, files["parent_randoms"], None, table)
+            if path
+            else None
+        )
+
+    def method(self, path: str | None = None) -> "wt.Method":
+        """By default the `model`."""
+        for name in self._methods:
+            method_named(name, importing=True)
+        tracers = cast(Tracers, self.survey.tracers)
+        return models.read_model(path or self.files["model"], self.survey.footprint, tracers)
+
+    @property
+    def correction(self) -> "wt.Correction":
+        """The `model`, and the `selection` that it found."""
+        selections = products.read_selections(self.files["selection"])
+        return wt.Correction(self.method(), self.galaxies, selections)
+
+    @cached_property
+    def results(self) -> "dict[str, wt.Result]":
+        """Each autocorrelation in the `results`."""
+        loaded = map(wt.Result.load, self.files["results"])
+        return {a: result[a] for result in loaded for a, b in result.measurements if a == b}
+
+    @cached_property
+    def mocks(self) -> "wt.Mocks":
+        """`spectra`, any stored `fields`, and the parameter `mocks`."""
+        files, footprint = self.files, self.survey.footprint
+        return wt.Mocks.load(
+            files["spectra"], footprint, folders=files["fields"], **self.params["mocks"]
+        )
+
+    @property
+    def contaminations(self) -> "dict[str, dict[str, wt.Selection]]":
+        """The `imprints`, each times its factor in the parameter `factors`."""
+        files = zip(self.params["factors"].items(), self.files["imprints"], strict=True)
+        return {
+            name: imprint(products.read_selections(path), self.params["samples"], factor)
+            for (name, factor), path in files
+        }
+
+    def outcome(self, name: str) -> Outcome:
+        """One of the parameter `studies`, from `NAME_batches` and `NAME_tables`."""
+        study = self.params["studies"][name]
+        batches = [store.read_arrays(path)[0] for path in self.files[f"{name}_batches"]]
+        arrays = {key: np.concatenate([batch[key] for batch in batches]) for key in batches[0]}
+        pairs, rows = ([(a, b) for a, b in study[key]] for key in ("pairs", "rows"))
+        calibrated = [row for row in rows if row[1] in study["calibrated"]]
+        tables = zip(
+            calibrated, map(models.read_calibrations, self.files[f"{name}_tables"]), strict=False
+        )
+        return Outcome(Bins(*self.params["bins"]), pairs, rows, arrays, dict(tables))
+
+    def _galaxies(self, name: str, path: str, *others: str | None) -> "wt.Galaxies":
+        (randoms, nz, table), points, source = others, None, None
+        if randoms:
+            # Samples with the same randoms share them, and so their pair counts.
+            points = products.read_saved_sample(randoms)
+            key = hashlib.sha256(points.points.tobytes() + points.weights.tobytes()).digest()
+            points = self._randoms.setdefault(key, points)
+        if table:
+            source = Source(self._table(table), *self.params["source"]["columns"])
+        redshifts = products.read_known_redshifts(nz) if nz else None
+        sample = products.read_saved_sample(path)
+        return wt.Galaxies(self.survey, name, sample, points, redshifts, source=source)

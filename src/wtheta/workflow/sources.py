@@ -5,23 +5,28 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from wtheta.io.catalogues import POSITION
+
 TILES = "tiles"
 """In place of a path, this stands for the nine-band catalogues or their masks."""
 LEAST_SHARE = 10
 """Of the synthetic tiles, so that no job is left without any when their number is overestimated."""
-POSITION = ("hdu", "ra", "dec", "unit")
 
 
-def reading_options(survey: Mapping[str, Any]) -> dict[str, Any]:
-    """Arguments for `read_sample`."""
-    cuts = [survey["cut"]] if survey["cut"] else []
-    return {key: survey[key] for key in (*POSITION, "weight")} | {"cuts": cuts}
+def shared_options(survey: Mapping[str, Any]) -> dict[str, Any]:
+    """Arguments for `Survey` that bear on its randoms and on every sample."""
+    return {key: survey[key] for key in ("randoms", "cut", "ra", "dec", "unit")}
 
 
-def randoms_options(survey: Mapping[str, Any]) -> dict[str, Any]:
-    """The same for the user's random points."""
-    own = survey["randoms"]
-    return reading_options(survey) | {"hdu": own["hdu"], "randoms": True, "own": own}
+def window_versions(config: Mapping[str, Any], sample: str) -> dict[str, dict[str, Any]]:
+    """Arguments for `read_sample`, for each version of a sample to set beside the reference."""
+    survey, limit = config["survey"], config["reference"]["cut"]
+    cuts = list(filter(None, [survey["cut"], config["samples"][sample]["cut"]]))
+    versions = {"the survey's galaxies": cuts} | (
+        {f"those with {limit}": [*cuts, limit]} if limit else {}
+    )
+    shared = {key: survey[key] for key in (*POSITION, "weight")}
+    return {name: shared | {"cuts": own} for name, own in versions.items()}
 
 
 def tracer_sources(config: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
@@ -35,14 +40,10 @@ def tracer_sources(config: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
 
 
 def own_columns(config: Mapping[str, Any]) -> dict[str, str]:
-    """What is kept with each galaxy: its own value of any tracer, and its redshift."""
-    survey, sources = config["survey"], tracer_sources(config).items()
-    own = {
-        name: s["column"]
-        for name, s in sources
-        if (s["table"], s["rows"]) == (survey["catalogue"], "mean")
-    }
-    return own | ({"REDSHIFT": survey["redshift"]} if survey["redshift"] else {})
+    """Each galaxy's own value of any tracer, which is kept with it."""
+    own = config["survey"]["catalogue"], "mean"
+    sources = tracer_sources(config).items()
+    return {name: s["column"] for name, s in sources if (s["table"], s["rows"]) == own}
 
 
 def files(patterns: Iterable[str], generated: Sequence[str]) -> list[str]:

@@ -1,21 +1,20 @@
-"""Which biases and recoveries each validation study tries, given the config."""
+"""Which contaminations and recoveries each validation study tries, given the config."""
 
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from wtheta.config import Config
+from wtheta.validation.recovery import CLEAN, DEFAULT
 
-DEFAULT = "default"
-"""The recovery that is the analysis's own correction, with its calibration."""
-CLEAN, KNOWN = "none", "survey"
-"""The biases that are no systematic at all, and the synthetic survey's own."""
+KNOWN = "survey"
+"""The contamination that is the synthetic survey's own."""
 
 
 @dataclass(frozen=True)
 class Study:
     pairs: list[tuple[str, str]]
     rows: list[tuple[str, str]]
-    """Each (bias, recovery)."""
+    """Each (contamination, recovery)."""
     calibrated: dict[str, str]
     """The set-up of each recovery that has a calibration. Other recoveries are set-ups."""
     tables: str = "main"
@@ -32,42 +31,47 @@ class Study:
         return {recovery: self.calibrated.get(recovery, recovery) for _, recovery in self.rows}
 
     def calibrations(self, config: Config, analysis: str) -> list[tuple[str, str] | None]:
-        """For each row, the set-up that is calibrated for it and the bias on the mock it is given.
+        """For each row, the set-up that is calibrated for it and its mock's contamination.
 
-        A fitted set-up is calibrated for one selection. The others' tables span every strength.
+        A faithful set-up is calibrated for one selection. The others' tables span every strength.
         """
         settings = config.analyses[analysis]
         found: list[tuple[str, str] | None] = []
-        for bias, recovery in self.rows:
+        for contamination, recovery in self.rows:
             setup = self.calibrated.get(recovery) if settings.calibration.mocks else None
             found.append(
-                (setup, bias if config.setups[setup].fitted else settings.correction)
+                (
+                    setup,
+                    contamination if config.setups[setup].kind.faithful else settings.correction,
+                )
                 if setup
                 else None
             )
         return found
 
-    def settings(self, config: Config) -> dict[str, Any]:
+    @property
+    def settings(self) -> dict[str, Any]:
         """Plain values for a rule's parameters."""
-        biases = {b: config.imprint(b) for b, _ in self.rows if b != CLEAN}
-        return asdict(self) | {"samples": self.samples, "setups": self.setups, "biases": biases}
+        return asdict(self) | {"setups": self.setups}
 
 
 def studies(config: Config, analysis: str) -> dict[str, Study]:
-    """`main`, which is part of every bright run, and the slower ones of `validate_full`."""
+    """`main`, which is part of every run, and the slower ones of `validate_full`."""
     settings = config.analyses[analysis]
-    biases = settings.validation.biases or []
-    everything = [CLEAN, *biases, *([KNOWN] if config.synthetic else [])]
+    contaminations = settings.validation.biases or []
+    everything = [CLEAN, *contaminations, *([KNOWN] if config.synthetic else [])]
     autos = [(name, name) for name in settings.validation.samples or []]
-    rows = [(bias, DEFAULT) for bias in everything] + settings.validation.pairs
+    rows = [(contamination, DEFAULT) for contamination in everything] + settings.validation.pairs
     main = Study(autos, rows, {DEFAULT: settings.correction})
 
     other = "ridge" if config.setups[settings.correction].method == "som" else "som"
-    label, typical = f"calibrated {other}", replace(main, rows=[(biases[0], DEFAULT)])
-    rival = [(bias, label) for bias in dict.fromkeys([CLEAN, biases[0], everything[-1]])]
+    label, typical = f"calibrated {other}", replace(main, rows=[(contaminations[0], DEFAULT)])
+    rival = [
+        (contamination, label)
+        for contamination in dict.fromkeys([CLEAN, contaminations[0], everything[-1]])
+    ]
     found = {"main": main, "methods": Study(autos, rival, {label: other}), "errors": typical}
-    if analysis == "bright":
-        found |= {name: replace(typical, variant=name) for name in ("halved", "doubled", "tilted")}
+    found |= {name: replace(typical, variant=name) for name in ("halved", "doubled", "tilted")}
     if settings.cross:
         crossed = dict.fromkeys(name for pair in settings.cross for name in pair)
         pairs = [*settings.cross, *((name, name) for name in crossed)]

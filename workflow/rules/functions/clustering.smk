@@ -1,5 +1,5 @@
-def measure_options(analysis):
-    return {key: settings(analysis)["measure"][key] for key in ("jackknife", "accuracy")}
+def measure_options(analysis, *more):
+    return {key: settings(analysis)["measure"][key] for key in ("jackknife", "accuracy", *more)}
 
 
 def measured(analysis, correction=None):
@@ -14,7 +14,7 @@ def has_calibration(analysis):
 
 def clustering_results(analysis):
     files = [
-        ANSWER,
+        RESULT,
         *expand(MEASURED, correction=CONFIG.corrections_of(analysis), allow_missing=True),
     ]
     if has_calibration(analysis) and ANALYSES[analysis].calibration.covariance_mocks:
@@ -29,7 +29,7 @@ def origin(analysis):
         "survey": config["survey"] if analysis == "bright" else config["tiles"],
         "samples": own["samples"],
         "tracers": config["tracers"],
-        "correction": {name: CONFIG.setups[name].recipe() for name in setups},
+        "correction": {name: config["setups"][name] for name in setups},
         "measure": own["measure"],
         "calibration": own["calibration"] if has_calibration(analysis) else None,
     }

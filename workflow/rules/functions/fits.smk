@@ -1,5 +1,5 @@
 def fit_settings(analysis):
-    shared = {"bins": bins(analysis), "cosmology": settings(analysis)["cosmology"]}
+    shared = {"cosmology": settings(analysis)["cosmology"]}
     return {
         name: fit | shared | {"family": CONFIG.lrg.bins[name][0] if analysis == "lrg" else ""}
         for name, fit in settings(analysis)["fits"].items()

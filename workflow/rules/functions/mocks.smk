@@ -16,3 +16,14 @@ def mock_files(analysis, wanted, variant="fiducial"):
     fields = range(1, len(CONFIG.samples_of(analysis)) + 1)
     paths = expand(ANALYSES[analysis].mocks.flask.pattern, mock=numbers, field=fields)
     return [path for path in dict.fromkeys(paths) if Path(path).exists()] or paths
+
+
+def mock_settings(analysis, variant="fiducial"):
+    """The parameter from which `Inputs.mocks` opens them."""
+    nside = ANALYSES[analysis].mocks.nside
+    return dict(nside=nside, seed=CONFIG.seed, analysis=analysis, variant=variant)
+
+
+def stored_mocks(analysis, variant="fiducial"):
+    """The same for a rule that reads their galaxies or fields, which may be FLASK's."""
+    return mock_settings(analysis, variant) | dict(flask=flask(analysis, variant))

@@ -1,0 +1,1 @@
+"""A synthetic KiDS, as the files of the real release."""

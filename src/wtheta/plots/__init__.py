@@ -1,1 +1,0 @@
-"""Figures. Each function takes results and returns a matplotlib figure."""

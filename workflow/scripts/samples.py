@@ -1,0 +1,17 @@
+"""The catalogue on the survey's sky and each sample of it, with their randoms if there are any."""
+
+import wtheta as wt
+from wtheta.io import products
+from wtheta.io.tables import open_table
+from wtheta.workflow.job import Inputs, job
+
+with job(snakemake) as provenance:
+    params, output, observed = snakemake.params, snakemake.output, Inputs(snakemake).survey
+    survey = wt.Survey(observed.footprint, tracers=observed.tracers, **params.survey)
+    table = open_table(snakemake.input.table, params.hdu)
+    for k, cut in enumerate([None, *params.cuts]):
+        galaxies = survey.sample(table, cut=cut, **params.reading)
+        rows = galaxies.rows._asdict()
+        products.write_sample(output.galaxies[k], galaxies.sample, provenance, rows=rows)
+        if output.randoms:
+            products.write_sample(output.randoms[k], galaxies.randoms, provenance)
