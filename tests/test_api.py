@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 import sacc
 import skies
-from astropy.table import Table
+from astropy.table import QTable, Table
 from outside_method import Binned
 from runs import ROOT, Run
 
@@ -155,6 +155,10 @@ def test_a_method_from_outside_is_corrected_calibrated_and_validated(sky, monkey
     )
 
 
+def big_endian(frame):
+    return {name: column.to_numpy().astype(">f8") for name, column in frame.items()}
+
+
 def as_healsparse(values):
     sparse, seen = healsparse.HealSparseMap.make_empty(8, 256, float), values != hp.UNSEEN
     sparse[np.flatnonzero(seen)] = values[seen]
@@ -164,7 +168,8 @@ def as_healsparse(values):
 @pytest.mark.parametrize(
     ("as_map", "as_table"),
     [
-        (lambda m: (m, "nested"), Table.from_pandas),
+        (lambda m: (m, "nested"), lambda f: QTable(big_endian(f), units={"ra": "deg"})),
+        (lambda m: (m, "nested"), lambda f: pd.DataFrame(big_endian(f))),
         (lambda m: hp.reorder(m, n2r=True), lambda f: f.to_dict("series")),
         (lambda m: {"path": hp.ma(m), "ordering": "nested"}, lambda f: f.to_records(index=False)),
         (as_healsparse, lambda f: f.convert_dtypes().assign(odd=[object()] * len(f))),

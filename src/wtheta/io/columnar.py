@@ -32,6 +32,8 @@ def from_frame(frame: Any) -> Table:
     import pyarrow as pa
 
     def typed(column: Any) -> Any:
+        if getattr(column.dtype, "byteorder", "") == ">":  # As it is when it comes from FITS.
+            column = column.to_numpy().astype(column.dtype.newbyteorder("="))
         try:
             return pa.array(column, from_pandas=True)
         except pa.ArrowException:  # Objects of no one type, which no cut can use.

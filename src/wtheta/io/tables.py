@@ -123,10 +123,8 @@ def find_column(table: Table, usual: Sequence[str], what: str, setting: str) -> 
 def _in_memory(source: TableLike) -> Table:
     """A view, which leaves the user's own table as it is."""
     try:
-        if hasattr(source, "iloc"):
+        if hasattr(source, "convert_dtypes"):
             return columnar.from_frame(source)
-        if hasattr(source, "schema"):
-            return columnar.from_arrow(source)
         return Table(source, copy=False)
     except (TypeError, ValueError) as error:
         raise InputError(
