@@ -46,5 +46,5 @@ benchmark: demo
 
 # About an hour on two cores. If it is stopped, it goes on where it was.
 benchmark-correction: install
-	set -e; for script in correction exports rivals; do \
+	set -e; for script in correction exports rivals covariance; do \
 	    echo "## $$script"; .venv/bin/python benchmarks/$$script.py; done

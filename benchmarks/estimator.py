@@ -52,9 +52,7 @@ def uniform(count: int) -> Sample:
 
 def treecorr_defaults(randoms: Sample) -> np.ndarray:
     d, r = (
-        treecorr.Catalog(
-            ra=ra, dec=dec, ra_units="deg", dec_units="deg", patch=patches.nearest(s.points)
-        )
+        treecorr.Catalog(ra=ra, dec=dec, ra_units="deg", dec_units="deg", patch=patches.of(s))
         for s in (galaxies, randoms)
         for ra, dec in [s.angles]
     )

@@ -8,11 +8,12 @@ import numpy as np
 from astropy.table import Table
 from common import NAME, RESULTS, row, timed
 
+from wtheta.config.tiles import Tiles
 from wtheta.io import products, store
-from wtheta.kids.bands import in_bands
+from wtheta.io.photometry import Tile
 from wtheta.kids.presets import LIMITS, RED_SAMPLES
-from wtheta.kids.tiles import Tile
 from wtheta.redsequence import Model, chain
+from wtheta.redsequence.bands import Bands
 from wtheta.redsequence.luminosity import SDSS_R_PIVOT
 from wtheta.redsequence.samples import find_candidates
 
@@ -29,20 +30,23 @@ table.update(
     {f"UNUSED_{k}": np.zeros(ROWS, np.float32) for k in range(COLUMNS - len(table.columns))}
 )
 footprint = products.read_footprint(RESULTS / "sky/footprint.fits")
+layout = Tiles(catalogues="").model_dump()["photometry"]
 model = Model.from_arrays(store.read_arrays(RESULTS / "lrg/model.fits")[0])
 
 
 def one_job(path: str) -> Table:
     photometry = []
     for _ in range(TILES):
-        tile = Tile(path, "MASK & 28668 == 0", footprint)
+        tile = Tile(path, layout, "MASK & 28668 == 0", footprint)
         tile.sums(["MU_THRESHOLD", "Level", "BackGr", "EXTINCTION_r", *LIMITS], 1024)
         photometry.append(
             tile.photometry(chain.faintest(chain.definitions(RED_SAMPLES), SDSS_R_PIVOT))
         )
     store.write_table(f"{path}.bright.fits", chain.stacked(photometry), store.Provenance())
     return find_candidates(
-        model, in_bands(store.read_native(f"{path}.bright.fits"), list("ugriZ")), l_min=0.5
+        model,
+        Bands(layout).for_template(store.read_native(f"{path}.bright.fits"), list("ugriZ")),
+        l_min=0.5,
     )
 
 

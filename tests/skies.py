@@ -70,3 +70,9 @@ def galaxies(footprint, count, rng, *, selection=None, clustered=0.0, weighted=F
     xyz = xyz[rng.random(len(xyz)) < chance]
     weights = rng.uniform(0.3, 2, len(xyz)) if weighted else None
     return Sample.from_angles(*hp.vec2ang(xyz, lonlat=True), weights)
+
+
+def table(sample, **columns):
+    """As a user would give it."""
+    ra, dec = sample.angles
+    return {"ra": ra, "dec": dec, "w": sample.weights, **columns}

@@ -66,7 +66,7 @@ def test_match_weights_agree_with_treecorr(field):
             w=s.weights,
             ra_units="deg",
             dec_units="deg",
-            patch=patches.nearest(s.points),
+            patch=patches.of(s),
         )
         for s in (d, r)
     )
@@ -86,7 +86,7 @@ def test_match_weights_agree_with_treecorr(field):
 
 def test_a_patch_without_galaxies_is_fine(field):
     d, r, patches = field
-    d = d[patches.nearest(d.points) != 2]
+    d = d[patches.of(d) != 2]
     exact, theirs = (
         measure_with_randoms([(d, d, r, r)], patches, Bins(3, 100, 4), counter=c)[0]
         for c in ("exact", "treecorr")

@@ -9,7 +9,8 @@ from wtheta.sky import tracers
 from wtheta.sky.coverage import footprint_of, on_footprint
 from wtheta.sky.cuts import passes
 from wtheta.sky.maps import Footprint, Selection, SkyMap
-from wtheta.sky.patches import fields_of, make_patches
+from wtheta.sky.patches import make_patches
+from wtheta.sky.pieces import fields_of
 from wtheta.sky.pixels import find
 from wtheta.sky.sample import Sample
 from wtheta.sky.voids import check_filled

@@ -5,11 +5,14 @@ import skies
 from astropy.io import fits
 from astropy.table import Table
 
+from wtheta.config.tiles import Tiles
 from wtheta.errors import InputError
+from wtheta.io.photometry import Tile
 from wtheta.io.tracers import build_tracers
 from wtheta.kids.synthetic.tile_table import read_tile_conditions
-from wtheta.kids.tiles import Tile
 from wtheta.sky.pixels import sky_angles
+
+KIDS = Tiles(catalogues="").model_dump()["photometry"]
 
 
 def test_real_dr4_rows(real_data, tmp_path):
@@ -20,7 +23,7 @@ def test_real_dr4_rows(real_data, tmp_path):
     )
 
     clean = source[source.MASK & 28668 == 0]
-    rows = Tile(tmp_path / "t.fits", "MASK & 28668 == 0").photometry(30, ["ID"])
+    rows = Tile(tmp_path / "t.fits", KIDS, "MASK & 28668 == 0").photometry(30, ["ID"])
     assert list(rows["ID"]) == list(clean.ID)
     assert len(rows) == 2
     np.testing.assert_allclose(
@@ -28,7 +31,7 @@ def test_real_dr4_rows(real_data, tmp_path):
     )
     np.testing.assert_allclose(rows["gaap"][:, 4], clean.MAG_GAAP_Z, rtol=1e-6)
 
-    as_text = Tile(real_data / "kids/dr4_five_rows.csv")
+    as_text = Tile(real_data / "kids/dr4_five_rows.csv", KIDS)
     assert as_text.sums(["MAG_GAAP_u"], 1)["count"].tolist() == [[4]]
     with pytest.raises(InputError, match="no DMAG_R"):
         as_text.photometry(30)

@@ -23,6 +23,7 @@ set-threads:
     min(8, 2 + int(input.size_mb / 30)) if all(map(shutil.os.path.exists, input)) else 8
   reference: *parallel
   calibrate: *parallel
+  data_vector: *parallel
   mock_covariance: *parallel
   validation_calibration: *parallel
 
@@ -40,6 +41,7 @@ set-resources:
   match_spectra: &gathered
     mem_mb: attempt * (3000 + 2 * input.size_mb)
     runtime: attempt * (20 + input.size_mb / 100)
+  red_redshifts: *gathered
   red_samples: *gathered
   red_figures: *gathered
 
@@ -47,6 +49,7 @@ set-resources:
   calibrate: &mocks
     mem_mb: attempt * (4000 + 15 * input.size_mb)
     runtime: attempt * (30 + input.size_mb / 3)
+  data_vector: *mocks
   mock_covariance: *mocks
   mock_fields: *mocks
   validation_calibration: *mocks

@@ -44,6 +44,7 @@ def _parser() -> argparse.ArgumentParser:
     measure.set_defaults(run=_measure)
     add = measure.add_argument
     add("galaxies", type=Path, help="a FITS, Parquet, HDF5, CSV or text table")
+    add("--counts", action="store_true", help="the galaxies are a HEALPix map of counts")
     sky = measure.add_mutually_exclusive_group(required=True)
     sky.add_argument(
         "--mask",
@@ -60,7 +61,20 @@ def _parser() -> argparse.ArgumentParser:
         metavar=("MIN", "MAX", "N"),
         help="N log bins, in arcmin (default: 3 300 30)",
     )
-    add("--patches", type=int, default=31, metavar="N", help="jackknife patches (default: 31)")
+    add("--linear", action="store_true", help="space those bins evenly")
+    add("--edges", nargs="+", type=float, metavar="ARCMIN", help="every edge, in place of --theta")
+    patches = measure.add_mutually_exclusive_group()
+    patches.add_argument(
+        "--patches",
+        type=lambda text: int(text) if text.isdigit() else Path(text),
+        metavar="N|CENTRES",
+        help="jackknife patches: their number, or TreeCorr's file of centres (default: 31)",
+    )
+    patches.add_argument("--patch", metavar="COLUMN", help="that gives each galaxy's patch")
+    add("--save-patches", type=Path, metavar="CENTRES", help="write their centres for TreeCorr")
+    add(
+        "--covariance", choices=["auto", "jackknife", "gaussian", "hybrid"], help="of a data vector"
+    )
     add("--weight", help="a column or an expression; also the randoms', as far as they have it")
     add("--cut", action="append", default=[], help="keep rows that pass, such as '0.2 < z < 0.5'")
     add("--hdu", help="which of the file's tables: a FITS extension, or a path in HDF5")
@@ -75,8 +89,8 @@ def _parser() -> argparse.ArgumentParser:
         add(f"--randoms-{name}", metavar=name.upper(), help=f"the randoms' own --{name}")
     add("--mask-hdu", metavar="HDU", help="the mask's FITS extension")
     add("--mask-column", metavar="COLUMN", help="the mask's column, if it has several")
-    add("--ordering", choices=["ring", "nested"], help="of the mask, if its header does not say")
-    add("--frame", choices=["equatorial", "galactic", "ecliptic"], help="of the mask")
+    add("--ordering", choices=["ring", "nested"], help="of the mask and counts, if unstated")
+    add("--frame", choices=["equatorial", "galactic", "ecliptic"], help="of the mask and counts")
     add(
         "--jackknife",
         choices=["match", "delete_one"],
@@ -95,9 +109,17 @@ def _parser() -> argparse.ArgumentParser:
         default="exact",
         help="with --randoms: what counts the pairs (default: exact)",
     )
-    add("--redshift", metavar="COLUMN", help="whose histogram is the n(z) of a SACC file")
+    add("--redshift", metavar="COLUMN", help="whose histogram is the n(z) of a data vector")
+    add("--nz", type=Path, metavar="TABLE", help="of z and nz, in its place")
     add("--threads", type=int, metavar="N", help="(default: every core, up to 8)")
-    add("-o", "--output", type=Path, required=True, metavar="OUT", help="ECSV, .fits or .sacc")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="OUT",
+        help="ECSV, .fits, .sacc or .2pt.fits",
+    )
     add("--plot", type=Path, metavar="FIGURE", help="draw w(θ) in a .png, .pdf or .svg")
 
     add = measure.add_argument_group("correction").add_argument
@@ -136,15 +158,18 @@ def _measure(args: argparse.Namespace) -> None:
     from wtheta.io import store
 
     tracers = _tracers(args)
-    outputs = [path for path in (args.output, args.save_weights, args.plot) if path]
-    taken = {
-        path.resolve() for path in (args.galaxies, args.mask or args.randoms, *tracers.values())
-    }
+    outputs = [
+        path for path in (args.output, args.save_weights, args.save_patches, args.plot) if path
+    ]
+    read = (args.galaxies, args.mask, args.randoms, args.patches, *tracers.values())
+    taken = {path.resolve() for path in read if isinstance(path, Path)}
     for path in outputs:
         if path.resolve() in taken:
             raise InputError(f"{path} is one of the inputs, or named twice. Choose another name.")
         taken.add(path.resolve())
         path.parent.mkdir(parents=True, exist_ok=True)
+    if args.counts and any((args.weight, args.cut, args.redshift, args.patch, args.save_weights)):
+        raise InputError("A map of --counts has no rows to cut, weight or label. Leave those out.")
     if args.plot:
         store.suffix_among(args.plot, ".png", ".pdf", ".svg")
 
@@ -154,24 +179,29 @@ def _measure(args: argparse.Namespace) -> None:
         args.mask and {"path": args.mask, "column": args.mask_column, **how},
         randoms=args.randoms and {"table": args.randoms, **own},
         tracers={n: {"path": p, "ordering": args.tracer_ordering} for n, p in tracers.items()},
-        **_given(args, "tracer_nside", "cut", "ra", "dec", "unit"),
+        **_given(args, "tracer_nside", "cut", "patch", "ra", "dec", "unit"),
     )
-    galaxies = survey.sample(args.galaxies, **_given(args, "weight", "redshift", "id", "hdu"))
+    if args.counts:
+        galaxies = survey.counts({"path": args.galaxies, **how, "hdu": args.hdu}, nz=args.nz)
+    else:
+        reading = _given(args, "weight", "redshift", "nz", "id", "hdu")
+        galaxies = survey.sample(args.galaxies, **reading)
     options = (
         "correction",
         "mocks",
         "patches",
         "jackknife",
+        "covariance",
         "accuracy",
         "counter",
         "seed",
         "threads",
     )
-    result = wtheta.measure(galaxies, args.theta, **_given(args, *options))
+    result = wtheta.measure(galaxies, _bins(args), **_given(args, *options))
 
     settings = {k: v for k, v in vars(args).items() if k not in ("run", "threads", "output")}
     provenance = store.Provenance(settings, args.seed)
-    if args.output.suffix == ".sacc":
+    if args.output.name.endswith((".sacc", ".2pt.fits")):
         replace(result, provenance=provenance).save(args.output)
     else:
         table = result.table
@@ -183,8 +213,19 @@ def _measure(args: argparse.Namespace) -> None:
         print(result.verdict)
         if args.save_weights:
             replace(result.correction, provenance=provenance).save_weights(args.save_weights)
+    if args.save_patches:
+        result.save_patches(args.save_patches)
     if args.plot:
         result.plot().savefig(args.plot)
+
+
+def _bins(args: argparse.Namespace) -> "wtheta.Bins":
+    from wtheta.api.correlate import as_bins
+
+    if args.edges:
+        return wtheta.Bins.from_edges(args.edges)
+    bins = as_bins(args.theta)
+    return bins.linear(bins.min, bins.max, bins.count) if args.linear else bins
 
 
 def _tracers(args: argparse.Namespace) -> dict[str, Path]:

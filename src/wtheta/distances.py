@@ -3,18 +3,25 @@
 from functools import cache
 
 import numpy as np
-from astropy.cosmology import Planck15
 from scipy.interpolate import CubicSpline
 
 DEG2 = np.radians(1) ** 2
 """One square degree in steradians."""
+H = 0.6774
 
 
 @cache
 def _comoving_distance() -> CubicSpline:
     """D(z) in Mpc/h. Astropy integrates anew for each redshift, which is slow for catalogues."""
+    from astropy.cosmology import Planck15  # Slow to import, and few rules need it.
+
     z = np.linspace(0, 3, 151)
     return CubicSpline(z, Planck15.comoving_distance(z).value * Planck15.h, extrapolate=False)
+
+
+def comoving_distance(z: float) -> float:
+    """In Mpc/h. Beyond z = 3 it is that at 3."""
+    return float(_comoving_distance()(min(z, 3)))
 
 
 def comoving_volume(z: np.ndarray | float) -> np.ndarray:
@@ -30,4 +37,4 @@ def volume_element(z: np.ndarray) -> np.ndarray:
 
 def distance_modulus(z: np.ndarray) -> np.ndarray:
     """5 log₁₀(D_L / 10 pc), with Planck's h."""
-    return 5 * np.log10((1 + z) * _comoving_distance()(z) / Planck15.h) + 25
+    return 5 * np.log10((1 + z) * _comoving_distance()(z) / H) + 25

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from wtheta.errors import InputError, suggestion
+
 NON_DETECTION = 99.0
 FAILURE = -99.0
 
@@ -31,7 +33,10 @@ def galaxy_templates(filters: tuple[str, ...]) -> Any:
     Its `Amatrix(z)` has shape (..., bands, 5): maggies at 10 pc from one solar mass formed.
     """
     from kcorrect.kcorrect import Kcorrect  # Slow to import, and few rules need it.
+    from kcorrect.response import all_responses
 
+    for name in set(filters) - set(all_responses()):
+        raise InputError(f"kcorrect has no filter `{name}`. {suggestion(name, all_responses())}")
     return Kcorrect(
         responses=list(filters),
         redshift_range=[0, TEMPLATE_Z_MAX],

@@ -12,7 +12,7 @@ from ducc0.sht import adjoint_synthesis
 from scipy.interpolate import CubicSpline
 from scipy.special import legendre_p_all
 
-from wtheta.sky.maps import Footprint
+from wtheta.sky.maps import Footprint, SkyMap
 from wtheta.sky.pixels import ARCMIN, multipoles, nside_for, rings_of
 from wtheta.sky.redshifts import Redshifts
 
@@ -106,15 +106,26 @@ def constraint_window(footprint: Footprint) -> Footprint:
     return footprint.resampled(min(2048, max(128, nside_for(np.sqrt(footprint.area)))))
 
 
+def harmonics(sky: SkyMap) -> np.ndarray:
+    """Σ value × Y*_ℓm over the pixels of a map, up to ℓ = 2 nside."""
+    rings, places = rings_of(sky.nside, sky.pixels)
+    values = np.zeros((1, int(rings["nphi"].sum())))
+    values[0, places] = sky.values
+    return adjoint_synthesis(map=values, lmax=2 * sky.nside, spin=0, **rings)[0]
+
+
+def summed_power(first: np.ndarray, second: np.ndarray, lmax: int) -> np.ndarray:
+    """Σ_m a_ℓm b*_ℓm for each ℓ."""
+    power = (first * second.conj()).real
+    power[lmax + 1 :] *= 2  # for the negative m
+    return np.bincount(multipoles(lmax), power)
+
+
 def integral_constraint(spectra: np.ndarray, footprint: Footprint) -> np.ndarray:
     """The variance of the mean density in a footprint, by which a measured w(θ) is too low."""
     window = constraint_window(footprint)
-    (rings, places), lmax = rings_of(window.nside, window.pixels), 2 * window.nside
-    sky = np.zeros((1, int(rings["nphi"].sum())))
-    sky[0, places] = window.values / window.values.sum()
-    power = np.abs(adjoint_synthesis(map=sky, lmax=lmax, spin=0, **rings)[0]) ** 2
-    power[lmax + 1 :] *= 2  # for the negative m
-    return at_every_ell(spectra, lmax) @ np.bincount(multipoles(lmax), power)
+    alm, lmax = harmonics(window) / window.values.sum(), 2 * window.nside
+    return at_every_ell(spectra, lmax) @ summed_power(alm, alm, lmax)
 
 
 def measured_w(spectra: np.ndarray, edges: np.ndarray, footprint: Footprint) -> np.ndarray:

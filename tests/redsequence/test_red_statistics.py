@@ -12,7 +12,7 @@ from scipy import stats
 
 from wtheta.errors import InputError
 from wtheta.kids import published
-from wtheta.kids.bands import FILTERS
+from wtheta.kids.presets import FILTERS
 from wtheta.kids.synthetic.populations import RED
 from wtheta.magnitudes import galaxy_templates, to_flux
 from wtheta.redsequence.distributions import (

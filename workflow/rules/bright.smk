@@ -1,55 +1,78 @@
-BRIGHT_FILES = [CATALOGUE, *each_sample(SAMPLE, "bright")]
-NZ_TABLES = [sample.nz.table for sample in CONFIG.samples.values() if sample.nz]
-TABLES_READ = [CONFIG.survey.catalogue, *([SKY_FILE] if CONFIG.survey.randoms else [])]
+def catalogue_files(analysis):
+    return [catalogue(analysis), *each_sample(SAMPLE, analysis)]
 
 
-rule samples:
-    input:
-        *TABLES_READ[1:],
-        table=CONFIG.survey.catalogue,
-        footprint=OBSERVED["footprint"],
-        tracers=OBSERVED["tracers"] if LIMITS else [],
-    output:
-        galaxies=BRIGHT_FILES,
-        randoms=list(flatten(map(own_randoms, BRIGHT_FILES))),
-    log:
-        f"{LOGS}/samples.log",
-    conda:
-        ENV
-    params:
-        survey=SHARED | {"keep": LIMITS},
-        hdu=CONFIG.survey.hdu,
-        reading={
-            "weight": CONFIG.survey.weight,
-            "redshift": CONFIG.survey.redshift,
-            "columns": sources.own_columns(config),
-        },
-        cuts=[sample.cut for sample in CONFIG.samples.values()],
-        stamps=sources.stamps(TABLES_READ, MADE),
-        code=code("samples"),
-    script:
-        "../scripts/samples.py"
+def tables_read(analysis):
+    survey = data(analysis)["survey"]
+    tables = [survey["catalogue"], survey["randoms"] and survey["randoms"]["table"]]
+    return [*filter(None, tables), *count_files(analysis)]
 
 
-rule redshifts:
-    input:
-        samples=each_sample(SAMPLE, "bright"),
-        tables=NZ_TABLES,
-    output:
-        each_sample(NZ, "bright"),
-    log:
-        f"{LOGS}/redshifts.log",
-    conda:
-        ENV
-    params:
-        tables=[sample["nz"] for sample in config["samples"].values()],
-        stamps=sources.stamps(NZ_TABLES, MADE),
-        code=code("redshifts"),
-    script:
-        "../scripts/redshifts.py"
+def nz_tables(analysis):
+    return [sample["nz"]["table"] for sample in data(analysis)["samples"].values() if sample["nz"]]
+
+
+# How many files these write depends on the catalogue, so each has rules of its own.
+for NAME in CONFIG.group_of("bright"):
+    SURVEY, SUFFIX = data(NAME)["survey"], (
+        "" if NAME == "bright" else f"_of_{NAME.replace('.', '_')}"
+    )
+
+    rule:
+        name:
+            f"samples{SUFFIX}"
+        input:
+            tables_read(NAME),
+            footprint=observed(NAME)["footprint"],
+            tracers=observed(NAME)["tracers"] if limits(NAME) else [],
+        output:
+            galaxies=catalogue_files(NAME),
+            randoms=list(flatten(own_randoms(path, NAME) for path in catalogue_files(NAME))),
+        log:
+            f"{LOGS}/samples{SUFFIX}.log",
+        conda:
+            ENV
+        params:
+            survey=sources.shared_options(SURVEY) | {"keep": limits(NAME)},
+            table=[SURVEY["catalogue"], SURVEY["hdu"]],
+            counts=sources.count_maps(data(NAME)),
+            reading={
+                "weight": SURVEY["weight"],
+                "redshift": SURVEY["redshift"],
+                "columns": sources.own_columns(data(NAME)),
+            },
+            cuts=[sample["cut"] for sample in data(NAME)["samples"].values()],
+            stamps=sources.stamps(tables_read(NAME), MADE),
+            code=code("samples"),
+        script:
+            "../scripts/samples.py"
+
+    rule:
+        name:
+            f"redshifts{SUFFIX}"
+        input:
+            samples=each_sample(SAMPLE, NAME),
+            tables=nz_tables(NAME),
+        output:
+            each_sample(NZ, NAME),
+        log:
+            f"{LOGS}/redshifts{SUFFIX}.log",
+        conda:
+            ENV
+        params:
+            tables=[sample["nz"] for sample in data(NAME)["samples"].values()],
+            stamps=sources.stamps(nz_tables(NAME), MADE),
+            code=code("redshifts"),
+        script:
+            "../scripts/redshifts.py"
+
+
+def of_catalogues(files):
+    """The inputs of a target that is for `survey` and every further catalogue."""
+    wanted = [files(name) for name in CONFIG.group_of("bright")]
+    return needing(CONFIG.survey.has_galaxies, "Add `survey.catalogue`.", wanted)
 
 
 rule bright:
     input:
-        BRIGHT_FILES,
-        each_sample(NZ, "bright"),
+        of_catalogues(lambda name: [*catalogue_files(name), *each_sample(NZ, name)]),

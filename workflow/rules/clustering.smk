@@ -4,6 +4,9 @@ include: "functions/clustering.smk"
 MEASURED = f"{OUT}/{{analysis}}/wtheta/{{correction}}/covariance.fits"
 CALIBRATION = f"{OUT}/sealed/{{analysis}}/calibration.fits"
 RESULT = f"{OUT}/{{analysis}}/covariance.fits"
+DATA_VECTOR = [
+    f"{OUT}/{{analysis}}/data_vector.{end}" for end in ("sacc", "2pt.fits", "fits", "ecsv")
+]
 CROSS_CHECK = f"{OUT}/validation/crosscheck.ecsv"
 
 
@@ -76,7 +79,7 @@ rule mock_covariance:
 
 rule result:
     input:
-        footprint=FOOTPRINT,
+        unpack(galaxies),
         nz=lambda w: each_sample(NZ, w.analysis),
         raw=lambda w: measured(w.analysis),
         uniform=lambda w: measured(w.analysis, UNIFORM),
@@ -91,18 +94,41 @@ rule result:
         ENV
     params:
         samples=lambda w: CONFIG.samples_of(w.analysis),
-        setup=lambda w: ANALYSES[w.analysis].correction if CONFIG.tracers else None,
+        setup=lambda w: ANALYSES[w.analysis].correction if w.analysis in CORRECTED else None,
         origin=lambda w: origin(w.analysis),
         code=code("result"),
     script:
         "../scripts/result.py"
 
 
+rule data_vector:
+    input:
+        unpack(lambda w: each_part(w.analysis, finished)),
+        patches=PATCHES,
+    output:
+        DATA_VECTOR,
+    log:
+        f"{LOGS}/data_vector/{{analysis}}.log",
+    wildcard_constraints:
+        analysis="bright|lrg",
+    conda:
+        ENV
+    threads: 8
+    params:
+        parts=parts,
+        options=lambda w: measure_options(w.analysis, "counter") | between(w.analysis),
+        covariance=lambda w: ANALYSES[w.analysis].measure.covariance,
+        origin=lambda w: list(map(origin, CONFIG.group_of(w.analysis))),
+        code=code("data_vector"),
+    script:
+        "../scripts/data_vector.py"
+
+
 rule cross_check:
     input:
-        **SKY,
+        **sky_of("bright"),
         patches=PATCHES.format(analysis="bright"),
-        catalogue=CATALOGUE,
+        catalogue=catalogue("bright"),
     output:
         CROSS_CHECK,
     log:
@@ -121,7 +147,7 @@ if CONFIG.reference:
 
     rule reference:
         input:
-            footprint=FOOTPRINT,
+            footprint=sky_of("bright")["footprint"],
             survey=CONFIG.survey.catalogue,
             catalogue=CONFIG.reference.catalogue,
             randoms=CONFIG.reference.randoms,
@@ -137,7 +163,7 @@ if CONFIG.reference:
             reference=config["reference"],
             versions=sources.window_versions(config, MAIN["bright"]),
             samples={name: sample.cut for name, sample in CONFIG.samples.items()},
-            pairs=CONFIG.cross or [],
+            pairs=CONFIG.cross_of("bright"),
             main=MAIN["bright"],
             bins=bins("bright"),
             stamps=sources.stamps(
@@ -151,4 +177,4 @@ if CONFIG.reference:
 
 rule wtheta:
     input:
-        clustering_results("bright"),
+        of_catalogues(clustering_results),

@@ -29,29 +29,32 @@ CONFIG = wtheta.config.Config.model_validate(config, context="resolved")
 ANALYSES = CONFIG.analyses
 OUT = f"results/{CONFIG.name}"
 LOGS = f"{OUT}/logs"
+SETUPS = {setup: None for name in ANALYSES for setup in CONFIG.data_of(name).setups}
+CORRECTED = [name for name in CONFIG.measured if CONFIG.data_of(name).tracers]
 MAIN = {name: analysis.validation.samples[0] for name, analysis in ANALYSES.items()}
 FIGURES = f"{OUT}/figures"
 SCRIPTS = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent / "scripts"
 ENV = "../../envs/wtheta.yaml"
 
-FOOTPRINT = f"{OUT}/sky/footprint.fits"
-TRACERS = f"{OUT}/sky/tracers.fits"
-SKY = dict(footprint=FOOTPRINT, tracers=TRACERS)
-CATALOGUE = f"{OUT}/bright/catalogue.fits"
+# `bright` and `lrg` share one sky, whose `home` is empty. Each further catalogue's is its folder.
+FOOTPRINT = f"{OUT}/{{home}}sky/footprint.fits"
+TRACERS = f"{OUT}/{{home}}sky/tracers.fits"
+CATALOGUE = f"{OUT}/{{analysis}}/catalogue.fits"
 PATCHES = f"{OUT}/{{analysis}}/patches.fits"
 SAMPLE = f"{OUT}/{{analysis}}/samples/{{sample}}.fits"
 NZ = f"{OUT}/{{analysis}}/nz/{{sample}}.ecsv"
 
 
 def any_of(names):
-    return "|".join(map(re.escape, names))
+    return f"(?:{'|'.join(map(re.escape, names))})"
 
 
 wildcard_constraints:
     analysis=any_of(ANALYSES),
     sample=r"[\w.]+",
-    setup=any_of(CONFIG.setups),
-    correction=any_of([UNIFORM, *CONFIG.setups]),
+    home=any_of([*(f"{name}/" for name in CONFIG.catalogues), ""]),
+    setup=any_of(SETUPS),
+    correction=any_of([UNIFORM, *SETUPS]),
     study=r"[a-z]+",
     contamination=r"[\w.]+",
     batch=r"\d+-\d+",
@@ -63,7 +66,41 @@ def code(script):
 
 
 def settings(analysis):
-    return config["lrg"] if analysis == "lrg" else config
+    return config["lrg"] if analysis == "lrg" else data(analysis)
+
+
+def data(analysis):
+    """The settings that have an analysis's `survey`, `tracers` and `setups`."""
+    return config["catalogues"].get(analysis, config)
+
+
+def home(analysis):
+    return f"{analysis}/" if analysis in CONFIG.catalogues else ""
+
+
+def owner(w):
+    """The analysis that a job is for, or whose sky it is on."""
+    folder = (w.get("home") or w.get("place") or "").partition("/")[0]
+    return w.get("analysis") or (folder if folder in CONFIG.catalogues else "bright")
+
+
+def sky_of(analysis):
+    return dict(
+        footprint=FOOTPRINT.format(home=home(analysis)), tracers=TRACERS.format(home=home(analysis))
+    )
+
+
+def sky(w):
+    return sky_of(owner(w))
+
+
+def footprint(w):
+    return sky(w)["footprint"]
+
+
+def catalogue(analysis):
+    """That which an analysis's samples were cut from. The red bins have several."""
+    return [] if analysis == "lrg" else CATALOGUE.format(analysis=analysis)
 
 
 def each_sample(pattern, analysis, **wildcards):
@@ -71,23 +108,36 @@ def each_sample(pattern, analysis, **wildcards):
 
 
 def bins(analysis):
-    measure = ANALYSES[analysis].measure
-    return [*measure.theta, measure.bins]
+    return list(vars(ANALYSES[analysis].measure.binning).values())
 
 
-def own_randoms(path, analysis="bright"):
+def own_randoms(path, analysis):
     """The user's random points that go with a file of galaxies, if there are any."""
-    wanted = CONFIG.survey.randoms and analysis == "bright"
+    wanted = analysis != "lrg" and data(analysis)["survey"]["randoms"]
     return path.removesuffix(".fits") + "-randoms.fits" if wanted else []
 
 
-def galaxies(w):
+def galaxies_of(analysis):
     """The inputs from which `Inputs.galaxies` opens an analysis's samples."""
     return dict(
-        footprint=FOOTPRINT,
-        samples=each_sample(SAMPLE, w.analysis),
-        randoms=each_sample(own_randoms(SAMPLE, w.analysis), w.analysis),
+        footprint=sky_of(analysis)["footprint"],
+        samples=each_sample(SAMPLE, analysis),
+        randoms=each_sample(own_randoms(SAMPLE, analysis), analysis),
     )
+
+
+def galaxies(w):
+    return galaxies_of(w.analysis)
+
+
+def each_part(analysis, inputs):
+    """Some inputs of every catalogue in an analysis's data vector, for `Inputs.parts`."""
+    group = enumerate(CONFIG.group_of(analysis))
+    return {f"{key}_{k}": files for k, name in group for key, files in inputs(name).items()}
+
+
+def parts(w):
+    return [{"samples": CONFIG.samples_of(name)} for name in CONFIG.group_of(w.analysis)]
 
 
 def batches(count, size):

@@ -3,10 +3,10 @@ include: "functions/report.smk"
 
 rule survey_figures:
     input:
-        footprint=FOOTPRINT,
+        footprint=sky_of("bright")["footprint"],
         patches=PATCHES.format(analysis="bright"),
-        tracers=TRACERS if CONFIG.tracers else [],
-        catalogue=CATALOGUE,
+        tracers=sky_of("bright")["tracers"] if CONFIG.tracers else [],
+        catalogue=catalogue("bright"),
         samples=each_sample(SAMPLE, "bright"),
     output:
         figures("survey"),
@@ -23,10 +23,10 @@ rule survey_figures:
 
 rule selection_figures:
     input:
-        **SKY,
+        unpack(sky),
         samples=lambda w: [main_sample(w)],
         randoms=lambda w: list(flatten([own_randoms(main_sample(w), w.analysis)])),
-        models=lambda w: expand(SURVEY_MODEL, setup=CONFIG.corrections_of(w.analysis)),
+        models=lambda w: models(w.analysis, CONFIG.corrections_of(w.analysis)),
         selections=lambda w: each_setup(SELECTION, w.analysis),
         terms=lambda w: each_setup(TERMS, w.analysis),
     output:
@@ -46,7 +46,7 @@ rule selection_figures:
 rule null_tests:
     input:
         unpack(galaxies),
-        tracers=TRACERS,
+        tracers=lambda w: sky(w)["tracers"],
         patches=PATCHES,
         selections=lambda w: each_setup(SELECTION, w.analysis),
     output:
@@ -58,7 +58,7 @@ rule null_tests:
     params:
         samples=lambda w: CONFIG.samples_of(w.analysis),
         setups=lambda w: CONFIG.corrections_of(w.analysis),
-        tracers=lambda w: CONFIG.setups[ANALYSES[w.analysis].correction].tracers,
+        tracers=lambda w: CONFIG.data_of(w.analysis).setups[ANALYSES[w.analysis].correction].tracers,
         code=code("null_tests"),
     script:
         "../scripts/null_tests.py"
@@ -66,9 +66,9 @@ rule null_tests:
 
 rule clones_figures:
     input:
-        footprint=FOOTPRINT,
+        footprint=footprint,
         table=lambda w: source_tables(w)[CONFIG.samples_of(w.analysis).index(MAIN[w.analysis])],
-        galaxies=lambda w: CATALOGUE if w.analysis == "bright" else main_sample(w),
+        galaxies=lambda w: catalogue(w.analysis) or main_sample(w),
         clones=lambda w: CLONES.format(setup=ANALYSES[w.analysis].correction, **w),
     output:
         figures("clones_{analysis}"),
@@ -137,7 +137,7 @@ rule cross_check_figures:
 rule validation_figures:
     input:
         unpack(lambda w: outcomes(w.analysis, ["main"])),
-        **SKY,
+        unpack(sky),
         spectra=SPECTRA,
         nz=lambda w: NZ.format(sample=MAIN[w.analysis], **w),
     output:
@@ -191,7 +191,7 @@ if CONFIG.lrg:
         input:
             members=MEMBERS,
             spectra=CALIBRATORS,
-            masses=rules.masses.output,
+            masses=MASSES,
             stars=rules.red_samples.output.stars,
             tables=expand(f"{RED}/tables/{{t}}.ecsv", t=["spectra", "slices", "bins", "biases"]),
             nz=each_sample(NZ, "lrg"),
@@ -207,6 +207,7 @@ if CONFIG.lrg:
         params:
             samples=list(LRG["samples"]),
             bins=CONFIG.lrg.bins,
+            layout=LAYOUT,
             bands=LRG["bands"],
             fields=[name for name, s in LRG["spectra"].items() if s["photometry"]],
             morphology=LRG["morphology"],

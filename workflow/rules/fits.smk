@@ -5,7 +5,7 @@ include: "functions/fits.smk"
 # record its checksum, or delete it.
 KEY = CONFIG.blinding.key
 
-FITTED = [analysis for analysis in ANALYSES if ANALYSES[analysis].fits]
+FITTED = [analysis for analysis in CONFIG.measured if ANALYSES[analysis].fits]
 RESULTS = expand(RESULT, analysis=FITTED)
 FIT = f"{OUT}/sealed/fits/{{sample}}.fits"
 
@@ -70,7 +70,7 @@ rule unblinded_fit:
         truth={
             name: CONFIG.synthetic.red_bias if fit["family"] else CONFIG.synthetic.bias
             for name, fit in FITS.items()
-            if CONFIG.synthetic
+            if CONFIG.synthetic and (fit["family"] or name in CONFIG.samples)
         },
         key=KEY,
         seed=CONFIG.seed,

@@ -5,6 +5,9 @@ if CONFIG.lrg:
     PHOTOMETRY = expand(rules.read_tiles.output.photometry, part=TILE_PARTS)
     MEMBERS = expand(f"{RED}/members/{{name}}.fits", name=LRG["samples"])
     CALIBRATORS = expand(f"{RED}/spectra/{{name}}.fits", name=LRG["samples"])
+    L_MIN, BANDS = min(sample["l_min"] for sample in LRG["samples"].values()), CONFIG.tiles.photometry
+    for sentence in BANDS.left_out if workflow.is_main_process else ():
+        print(f"wtheta: {sentence}", file=sys.stderr)
     SPECTRA_FILES = sources.files(
         [s[k] for s in LRG["spectra"].values() for k in ("table", "photometry") if s[k]],
         GENERATED,
@@ -13,7 +16,6 @@ if CONFIG.lrg:
     rule match_spectra:
         input:
             photometry=PHOTOMETRY,
-            patches=PATCHES.format(analysis="lrg"),
             tables=SPECTRA_FILES,
         output:
             spectra=f"{RED}/spectra.fits",
@@ -23,6 +25,7 @@ if CONFIG.lrg:
         conda:
             ENV
         params:
+            layout=LAYOUT,
             surveys=LRG["spectra"],
             held_out=LRG["held_out"],
             seed=CONFIG.seed,
@@ -43,6 +46,7 @@ if CONFIG.lrg:
             ENV
         params:
             **{key: LRG[key] for key in ("bands", "z_range", "alpha")},
+            layout=LAYOUT,
             code=code("red_sequence"),
         script:
             "../scripts/red_sequence.py"
@@ -59,15 +63,38 @@ if CONFIG.lrg:
         conda:
             ENV
         params:
+            layout=LAYOUT,
             bands=LRG["bands"],
-            l_min=min(sample["l_min"] for sample in LRG["samples"].values()),
+            l_min=L_MIN,
             code=code("candidates"),
         script:
             "../scripts/candidates.py"
 
+    rule red_redshifts:
+        input:
+            model=rules.red_sequence.output[0],
+            spectra=rules.match_spectra.output.spectra,
+            candidates=expand(rules.candidates.output.candidates, part=TILE_PARTS),
+        output:
+            candidates=f"{RED}/redshifts.fits",
+            spectra=f"{RED}/redshifts_of_spectra.fits",
+        log:
+            f"{LOGS}/red_redshifts.log",
+        conda:
+            ENV
+        params:
+            layout=LAYOUT,
+            bands=LRG["bands"],
+            l_min=L_MIN,
+            left_out=BANDS.left_out,
+            code=code("red_redshifts"),
+        script:
+            "../scripts/red_redshifts.py"
+
     rule red_samples:
         input:
-            footprint=OBSERVED["footprint"],
+            footprint=observed("bright")["footprint"],
+            patches=PATCHES.format(analysis="lrg"),
             model=rules.red_sequence.output[0],
             spectra=rules.match_spectra.output.spectra,
             candidates=expand(rules.candidates.output.candidates, part=TILE_PARTS),
@@ -82,6 +109,7 @@ if CONFIG.lrg:
         conda:
             ENV
         params:
+            layout=LAYOUT,
             bands=LRG["bands"],
             samples=LRG["samples"],
             seed=CONFIG.seed,
@@ -91,7 +119,7 @@ if CONFIG.lrg:
 
     rule red_bins:
         input:
-            veto=VETO,
+            veto=VETO.format(home="") if limits("lrg") else [],
             members=MEMBERS,
             spectra=CALIBRATORS,
         output:
@@ -120,15 +148,18 @@ if CONFIG.lrg:
         conda:
             ENV
         params:
+            layout=LAYOUT,
             code=code("masses"),
         script:
             "../scripts/masses.py"
+
+    MASSES = rules.masses.output if BANDS.has_masses else []
+    # Without a mask there is no area, and so no samples of constant density.
+    RED_RESULTS = [*clustering_results("lrg"), *MASSES] if "lrg" in CONFIG.measured else []
 
 
 rule lrg:
     input:
         needing(
-            CONFIG.lrg,
-            "Add `lrg`.",
-            CONFIG.lrg and [*clustering_results("lrg"), *rules.masses.output],
+            CONFIG.lrg, "Add `lrg`.", CONFIG.lrg and [*rules.red_redshifts.output, *RED_RESULTS]
         ),

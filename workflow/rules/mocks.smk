@@ -11,7 +11,7 @@ FIELDS = f"{OUT}/{{analysis}}/mocks/{{variant}}/{{batch}}"
 
 rule mock_spectra:
     input:
-        footprint=FOOTPRINT,
+        footprint=footprint,
         samples=lambda w: each_sample(SAMPLE, w.analysis),
         nz=lambda w: each_sample(NZ, w.analysis),
     output:
@@ -31,7 +31,7 @@ rule mock_spectra:
 
 rule flask_inputs:
     input:
-        footprint=FOOTPRINT,
+        footprint=footprint,
         spectra=SPECTRA,
         nz=lambda w: each_sample(NZ, w.analysis),
     output:
@@ -50,7 +50,7 @@ rule flask_inputs:
 
 rule mock_fields:
     input:
-        footprint=FOOTPRINT,
+        footprint=footprint,
         spectra=SPECTRA,
     output:
         directory(FIELDS),
@@ -74,7 +74,7 @@ rule mock_fields:
 
 rule mock_catalogue:
     input:
-        footprint=FOOTPRINT,
+        footprint=footprint,
         spectra=SPECTRA,
         fields=lambda w: mock_files(
             w.analysis,
@@ -95,5 +95,5 @@ rule mock_catalogue:
 
 rule mocks:
     input:
-        expand(rules.flask_inputs.output, analysis=ANALYSES),
-        [mock_files(name, mock_batches(name)) for name in ANALYSES if not flask(name)],
+        expand(rules.flask_inputs.output, analysis=CONFIG.measured),
+        [mock_files(name, mock_batches(name)) for name in CONFIG.measured if not flask(name)],

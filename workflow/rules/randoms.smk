@@ -2,8 +2,7 @@ include: "functions/randoms.smk"
 
 
 # A set-up is trained twice if validation uses it: for the survey, and independently for the mocks.
-MODEL = f"{OUT}/models/{{purpose}}/{{setup}}.fits"
-SURVEY_MODEL = MODEL.replace("{purpose}", "survey")
+MODEL = f"{OUT}/{{home}}models/{{purpose}}/{{setup}}.fits"
 SELECTION = f"{OUT}/{{analysis}}/randoms/{{setup}}/selection.fits"
 TERMS = f"{OUT}/{{analysis}}/randoms/{{setup}}/terms.ecsv"
 CLONES = f"{OUT}/{{analysis}}/randoms/{{setup}}/clones.fits"
@@ -11,17 +10,17 @@ CLONES = f"{OUT}/{{analysis}}/randoms/{{setup}}/clones.fits"
 
 rule train:
     input:
-        **SKY,
-        parent=lambda w: CATALOGUE if trains_on_galaxies(w.setup) else [],
+        unpack(sky),
+        parent=training_galaxies,
     output:
         MODEL,
     log:
-        f"{LOGS}/train/{{purpose}}_{{setup}}.log",
+        f"{LOGS}/train/{{home}}{{purpose}}_{{setup}}.log",
     conda:
         ENV
     params:
-        setup=lambda w: config["setups"][w.setup],
-        stamps=lambda w: sources.stamps(own_code(w.setup), ()),
+        setup=lambda w: data(owner(w))["setups"][w.setup],
+        stamps=lambda w: sources.stamps(own_code(w), ()),
         seed=CONFIG.seed,
         code=code("train"),
     script:
@@ -31,8 +30,8 @@ rule train:
 rule selection:
     input:
         unpack(galaxies),
-        tracers=TRACERS,
-        model=SURVEY_MODEL,
+        tracers=lambda w: sky(w)["tracers"],
+        model=lambda w: models(w.analysis, w.setup)[0],
         parent=parent_catalogue,
         tables=source_tables,
     output:
@@ -55,8 +54,8 @@ rule clones:
     input:
         unpack(galaxies),
         unpack(lambda w: corrected(w.analysis, w.setup)),
-        parent=lambda w: CATALOGUE if w.analysis == "bright" else [],
-        parent_randoms=lambda w: own_randoms(CATALOGUE, w.analysis),
+        parent=lambda w: catalogue(w.analysis),
+        parent_randoms=lambda w: own_randoms(CATALOGUE.format(**w), w.analysis),
         tables=source_tables,
     output:
         CLONES,
@@ -76,4 +75,4 @@ rule clones:
 
 rule randoms:
     input:
-        [exports_of(analysis) for analysis in ANALYSES],
+        [exports_of(analysis) for analysis in CORRECTED],

@@ -17,7 +17,7 @@ rule page:
 
 use rule page as full_validation_page with:
     input:
-        expand(rules.full_validation_figures.output, analysis=ANALYSES),
+        expand(rules.full_validation_figures.output, analysis=CORRECTED),
         expand(rules.coverage.output.figures, analysis=filter(validated_fits, FITTED)),
         rules.artificial_figures.output,
     output:

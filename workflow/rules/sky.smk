@@ -1,17 +1,24 @@
-SHARED = sources.shared_options(config["survey"])
-SOURCES = sources.tracer_sources(config)
+include: "functions/sky.smk"
+
+
 TILE_PARTS = sources.in_parts(CATALOGUES, CONFIG.tiles.batch) if CONFIG.tiles else {}
 if set(CATALOGUES) & set(GENERATED):
     count = sources.synthetic_parts(config["synthetic"], CONFIG.tiles.batch)
     TILE_PARTS = {f"{k + 1}": CATALOGUES for k in range(count)}
 MASK_PARTS = sources.in_parts(MASKS, CONFIG.tiles.batch) if TILE_MASKS else {}
-TILE_COLUMNS = [s["column"] for s in SOURCES.values() if s["table"] == "tiles"]
+TILE_COLUMNS = [s["column"] for s in config["tracers"].values() if s["table"] == "tiles"]
+LAYOUT = config["tiles"] and config["tiles"]["photometry"]
 
-LIMITS = {name: s["keep"] for name, s in SOURCES.items() if s["keep"]}
-VETO = f"{OUT}/sky/veto.fits" if LIMITS else []
-# The sky before the limits on tracers are applied.
-OBSERVED = {name: f"{OUT}/sky/observed/{name}.fits" for name in SKY} if LIMITS else SKY
-SKY_FILE = CONFIG.survey.randoms.table if CONFIG.survey.randoms else CONFIG.survey.mask.path
+VETO = f"{OUT}/{{home}}sky/veto.fits"
+LIMITED = [home(name) for name in CONFIG.group_of("bright") if limits(name)]
+
+
+# Where a veto follows, the first steps write to sky/observed/.
+wildcard_constraints:
+    place=any_of(
+        home(name) + ("sky/observed" if limits(name) else "sky")
+        for name in CONFIG.group_of("bright")
+    ),
 
 
 rule tile_masks:
@@ -32,18 +39,20 @@ rule tile_masks:
 
 rule footprint:
     input:
-        source=[] if TILE_MASKS else SKY_FILE,
-        parts=expand(rules.tile_masks.output, part=MASK_PARTS),
+        source=sky_files,
+        parts=lambda w: expand(
+            rules.tile_masks.output, part=MASK_PARTS if has_tile_masks(w) else []
+        ),
     output:
-        OBSERVED["footprint"],
+        f"{OUT}/{{place}}/footprint.fits",
     log:
-        f"{LOGS}/footprint.log",
+        f"{LOGS}/{{place}}/footprint.log",
     conda:
         ENV
     params:
-        mask=config["survey"]["mask"],
-        randoms=SHARED if CONFIG.survey.randoms else {},
-        stamps=sources.stamps([] if TILE_MASKS else [SKY_FILE], MADE),
+        mask=lambda w: data(owner(w))["survey"]["mask"],
+        randoms=lambda w: randoms_options(owner(w)),
+        stamps=lambda w: sources.stamps(sky_files(w), MADE),
         code=code("footprint"),
     script:
         "../scripts/footprint.py"
@@ -51,15 +60,19 @@ rule footprint:
 
 rule patches:
     input:
-        footprint=FOOTPRINT,
+        unpack(patched),
+        centres=centres_file,
     output:
-        PATCHES,
+        patches=PATCHES,
+        centres=f"{OUT}/{{analysis}}/patch_centres.txt",
     log:
         f"{LOGS}/patches/{{analysis}}.log",
     conda:
         ENV
     params:
+        parts=lambda w: [{} for _ in parts(w)] if ANALYSES[w.analysis].measure.patches else parts(w),
         patches=lambda w: ANALYSES[w.analysis].measure.patches,
+        stamps=lambda w: sources.stamps(centres_file(w), MADE),
         code=code("patches"),
     script:
         "../scripts/patches.py"
@@ -67,7 +80,9 @@ rule patches:
 
 rule read_tiles:
     input:
-        footprint=OBSERVED["footprint"],
+        footprint=(
+            observed("bright")["footprint"] if CONFIG.survey.mask or CONFIG.survey.randoms else []
+        ),
         tiles=lambda w: TILE_PARTS[w.part],
         pivot=CONFIG.lrg and CONFIG.lrg.pivot or [],
     output:
@@ -80,6 +95,7 @@ rule read_tiles:
     params:
         parts=len(TILE_PARTS),
         cut=CONFIG.tiles and CONFIG.tiles.cut,
+        layout=LAYOUT,
         columns=TILE_COLUMNS,
         nside=CONFIG.tracer_nside,
         red=CONFIG.lrg and {key: config["lrg"][key] for key in ("samples", "keep")},
@@ -93,38 +109,45 @@ rule read_tiles:
 
 rule tracers:
     input:
-        footprint=OBSERVED["footprint"],
-        sources=sources.tracer_files(SOURCES, GENERATED),
-        sums=expand(rules.read_tiles.output.sums, part=TILE_PARTS if TILE_COLUMNS else []),
+        footprint=rules.footprint.output[0],
+        sources=tracer_files,
+        counts=lambda w: count_files(owner(w)),
+        sums=lambda w: expand(
+            rules.read_tiles.output.sums, part=TILE_PARTS if TILE_COLUMNS and owner(w) == "bright" else []
+        ),
     output:
-        OBSERVED["tracers"],
+        f"{OUT}/{{place}}/tracers.fits",
     log:
-        f"{LOGS}/tracers.log",
+        f"{LOGS}/{{place}}/tracers.log",
     conda:
         ENV
     params:
-        sources=SOURCES,
-        nside=CONFIG.tracer_nside,
-        stamps=sources.stamps(sources.tracer_files(SOURCES, GENERATED), MADE),
+        sources=tracer_sources,
+        nside=lambda w: data(owner(w))["tracer_nside"],
+        counts=lambda w: sources.count_maps(data(owner(w))),
+        stamps=lambda w: sources.stamps([*tracer_files(w), *count_files(owner(w))], MADE),
         code=code("tracers"),
     script:
         "../scripts/tracers.py"
 
 
-if LIMITS:
+if LIMITED:
 
     rule veto:
         input:
-            **OBSERVED,
+            unpack(lambda w: observed(owner(w))),
         output:
-            **SKY,
+            footprint=FOOTPRINT,
+            tracers=TRACERS,
             veto=VETO,
         log:
-            f"{LOGS}/veto.log",
+            f"{LOGS}/{{home}}sky/veto.log",
+        wildcard_constraints:
+            home=any_of(LIMITED),
         conda:
             ENV
         params:
-            limits=LIMITS,
+            limits=lambda w: limits(owner(w)),
             code=code("veto"),
         script:
             "../scripts/veto.py"

@@ -4,16 +4,15 @@ include: "functions/validation.smk"
 TABLES = f"{OUT}/{{analysis}}/validation/{{study}}/{{contamination}}/calibration_{{setup}}.fits"
 RECOVERED = f"{OUT}/{{analysis}}/validation/{{study}}/{{batch}}.fits"
 RECOVERY = f"{OUT}/validation/recovery{{suffix}}.ecsv"
-MOCK_MODEL = MODEL.replace("{purpose}", "mocks")
 ERROR_MOCKS = 10
 
 
 rule validation_calibration:
     input:
-        **SKY,
+        unpack(sky),
         patches=PATCHES,
         spectra=SPECTRA,
-        model=MOCK_MODEL,
+        model=lambda w: models(w.analysis, w.setup, "mocks")[0],
         imprints=lambda w: imprints(w.analysis, [w.contamination]),
     output:
         TABLES,
@@ -25,7 +24,7 @@ rule validation_calibration:
     params:
         samples=lambda w: study(w).samples,
         pairs=lambda w: study(w).pairs,
-        factors=lambda w: factors([w.contamination]),
+        factors=lambda w: factors(w.analysis, [w.contamination]),
         bins=lambda w: bins(w.analysis),
         number=lambda w: ANALYSES[w.analysis].calibration.mocks,
         mocks=lambda w: mock_settings(w.analysis),
@@ -36,12 +35,12 @@ rule validation_calibration:
 
 rule recover:
     input:
-        **SKY,
+        unpack(sky),
         patches=lambda w: PATCHES.format(**w) if w.study == "errors" else [],
         spectra=SPECTRA,
         fields=lambda w: mock_files(w.analysis, mock_batches_over(w), study(w).variant),
         imprints=lambda w: imprints(w.analysis, contaminations(w)),
-        models=lambda w: expand(MOCK_MODEL, setup=study(w).setups.values()),
+        models=lambda w: models(w.analysis, study(w).setups.values(), "mocks"),
     output:
         RECOVERED,
     log:
@@ -51,7 +50,7 @@ rule recover:
     params:
         study=lambda w: study(w).settings,
         samples=lambda w: study(w).samples,
-        factors=lambda w: factors(contaminations(w)),
+        factors=lambda w: factors(w.analysis, contaminations(w)),
         bins=lambda w: bins(w.analysis),
         options=lambda w: w.study == "errors" and measure_options(w.analysis),
         mocks=lambda w: stored_mocks(w.analysis, study(w).variant),
@@ -68,7 +67,7 @@ rule recovery:
     log:
         f"{LOGS}/recovery{{suffix}}.log",
     wildcard_constraints:
-        suffix="|_lrg",
+        suffix=any_of([*(f"_{name}" for name in ANALYSES if name != "bright"), ""]),
     conda:
         ENV
     params:
@@ -94,7 +93,7 @@ use rule recovery as recovery_full with:
 
 rule artificial:
     input:
-        footprint=FOOTPRINT,
+        footprint=sky_of("bright")["footprint"],
         spectra=SPECTRA.format(analysis="bright"),
         fields=mock_files("bright", mock_batches("bright")),
     output:
@@ -119,4 +118,4 @@ rule artificial:
 
 rule validate:
     input:
-        needing(CONFIG.tracers, "Add `tracers`.", list(map(recovery_table, ANALYSES))),
+        needing(CORRECTED, "Add `tracers`.", list(map(recovery_table, CORRECTED))),

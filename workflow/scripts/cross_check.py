@@ -3,14 +3,15 @@
 from wtheta.io import products, store
 from wtheta.seeds import stream
 from wtheta.validation.crosscheck import cross_check
-from wtheta.workflow.job import job
+from wtheta.workflow.job import Inputs, job
 
 with job(snakemake) as provenance:
+    inputs = Inputs(snakemake)
     table = cross_check(
         products.read_saved_sample(snakemake.input.catalogue),
-        products.read_footprint(snakemake.input.footprint),
-        products.read_patches(snakemake.input.patches),
-        products.read_tracers(snakemake.input.tracers),
+        inputs.survey.footprint,
+        inputs.patches,
+        inputs.survey.tracers,
         snakemake.params.tracers,
         stream(snakemake.params.seed, "cross-check"),
         threads=snakemake.threads,

@@ -9,7 +9,7 @@ with job(snakemake) as provenance:
     inputs, params = Inputs(snakemake), snakemake.params
     measurements = wt.correlate(
         inputs.galaxies,
-        params.bins,
+        wt.Bins(*params.bins),
         cross=params.pairs,
         correction=inputs.correction if snakemake.input.get("selection") else None,
         patches=inputs.patches,

@@ -1,10 +1,15 @@
-"""The jackknife patches that every measurement shares."""
+"""The jackknife patches that every measurement of one data vector shares."""
 
-from wtheta.io import products
-from wtheta.sky.patches import make_patches
-from wtheta.workflow.job import job
+from wtheta.api.patches import patches_for, patches_over
+from wtheta.io.patches import write_centres, write_patches
+from wtheta.workflow.job import Inputs, job
 
 with job(snakemake) as provenance:
-    footprint = products.read_footprint(snakemake.input.footprint)
-    patches = make_patches(footprint, snakemake.params.patches)
-    products.write_map(snakemake.output[0], patches, "PATCH", provenance)
+    inputs, params = Inputs(snakemake), snakemake.params
+    footprints = [part.survey.footprint for part in inputs.parts]
+    if params.patches:
+        shared = patches_over(footprints, params.patches)
+    else:
+        shared = patches_for(inputs.all_galaxies)
+    write_patches(snakemake.output.patches, shared, provenance)
+    write_centres(snakemake.output.centres, shared.middles)

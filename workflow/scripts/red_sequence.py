@@ -1,14 +1,15 @@
 """Train the red-sequence model."""
 
 from wtheta.io import store
-from wtheta.kids.bands import in_bands
-from wtheta.kids.spectra import read_pivot
+from wtheta.io.spectra import read_pivot
 from wtheta.redsequence import train
+from wtheta.redsequence.bands import Bands
 from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     params = snakemake.params
-    spectra = in_bands(store.read_native(snakemake.input.spectra), params.bands)
+    bands = Bands(params.layout)
+    spectra = bands.for_template(store.read_native(snakemake.input.spectra), params.bands)
     columns = spectra[~spectra["held_out"]]["mag", "mag_err", "ref_mag", "z_spec"].itercols()
     m_pivot = read_pivot(snakemake.input.pivot)
     model = train(*columns, z_range=tuple(params.z_range), alpha=params.alpha, m_pivot=m_pivot)

@@ -15,7 +15,7 @@ with job(snakemake) as provenance:
         for name, cut in params.samples.items()
     }
     options = {"patches": own["patches"], "threads": snakemake.threads}
-    measured = wt.correlate(galaxies, params.bins, cross=params.pairs, **options)
+    measured = wt.correlate(galaxies, Bins(*params.bins), cross=params.pairs, **options)
     cuts = {n: catalogues.read_sample(files.survey, **how) for n, how in params.versions.items()}
     footprint, randoms = products.read_footprint(files.footprint), galaxies[params.main].randoms
     window = measure_in_window(cuts, footprint, randoms, Bins(*params.bins), **options)

@@ -4,16 +4,15 @@ from dataclasses import replace
 
 import wtheta as wt
 from wtheta.io import models, products, store
-from wtheta.workflow.job import job
+from wtheta.workflow.job import Inputs, job
 
 with job(snakemake) as provenance:
     files, output, params = snakemake.input, snakemake.output, snakemake.params
-    nz = dict(zip(params.samples, map(products.read_known_redshifts, files.nz), strict=True))
-    footprint = products.read_footprint(files.footprint)
-    result = wt.Result.of(footprint, nz, products.read_measurements(files.uniform))
+    result = wt.Result.of(Inputs(snakemake).galaxies, products.read_measurements(files.uniform))
     if params.setup:
         tables = models.read_calibrations(files.calibration) if files.calibration else {}
-        result = result.corrected(params.setup, products.read_measurements(files.raw), tables)
+        setups = dict.fromkeys(params.samples, params.setup)
+        result = result.corrected(setups, products.read_measurements(files.raw), tables)
     for path in (output.table, output.arrays):
         replace(result, provenance=provenance).save(path)
     store.write_table(output.assessment, result.assessment, provenance)

@@ -8,9 +8,12 @@ from wtheta.workflow.job import Inputs, job
 with job(snakemake) as provenance:
     params, output, observed = snakemake.params, snakemake.output, Inputs(snakemake).survey
     survey = wt.Survey(observed.footprint, tracers=observed.tracers, **params.survey)
-    table = open_table(snakemake.input.table, params.hdu)
-    for k, cut in enumerate([None, *params.cuts]):
-        galaxies = survey.sample(table, cut=cut, **params.reading)
+    if params.counts:
+        samples = map(survey.counts, params.counts)
+    else:
+        table = open_table(*params.table)
+        samples = (survey.sample(table, cut=cut, **params.reading) for cut in [None, *params.cuts])
+    for k, galaxies in enumerate(samples):
         rows = galaxies.rows._asdict()
         products.write_sample(output.galaxies[k], galaxies.sample, provenance, rows=rows)
         if output.randoms:

@@ -10,8 +10,9 @@ import numpy as np
 from astropy.table import Table
 
 from wtheta.api.cores import repeatable, thread_count
+from wtheta.api.galaxies import Galaxies, Samples, by_name, by_survey, survey_of
 from wtheta.api.inputs import described
-from wtheta.api.survey import Galaxies, Samples, Survey, by_name, survey_of
+from wtheta.api.survey import Survey
 from wtheta.config import checked
 from wtheta.config.setups import MethodSettings, built_in
 from wtheta.errors import InputError, suggestion
@@ -49,6 +50,8 @@ class Correction:
     def weights(self, name: str) -> np.ndarray:
         """1 / Selection for each row of a sample's table, with NaN where a row was dropped."""
         galaxies = self.galaxies[name]
+        if galaxies.is_map:
+            raise InputError("A map of counts has no rows to weight. Use `selections`.")
         return galaxies.by_row(self.selections[name].weights(galaxies.sample.points))
 
     def save_selections(self, path: Path | str) -> None:
@@ -73,6 +76,8 @@ class Correction:
         If the samples were cut from one `parent`, all of that is cloned. Otherwise each sample is,
         and the column `sample` tells several apart.
         """
+        if any(galaxies.is_map for galaxies in self.galaxies.values()):
+            raise InputError("A map of counts has no galaxies to clone. Use `save_selections`.")
         groups = [(parent, list(self.galaxies))] if parent else []
         groups = groups or [(galaxies, [name]) for name, galaxies in self.galaxies.items()]
         labels = np.array([galaxies.name.encode() for galaxies, _ in groups])
@@ -165,7 +170,8 @@ def setup_name(setup: SetUp) -> str:
 def origin(galaxies: Mapping[str, Galaxies]) -> dict[str, Any]:
     """Where some samples came from."""
     samples = {name: sample.origin for name, sample in galaxies.items()}
-    return {"survey": survey_of(galaxies).origin, "samples": samples}
+    surveys = [survey.origin for survey in by_survey(galaxies)]
+    return {"survey": surveys if len(surveys) > 1 else surveys[0], "samples": samples}
 
 
 def _properties(galaxies: Galaxies) -> dict[str, np.ndarray]:

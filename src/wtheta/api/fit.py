@@ -123,10 +123,12 @@ def bias_model(
     (name, other), *more = result.measurements
     if more or name != other:
         raise InputError("A fit takes one autocorrelation. Pick it, as in `result[name]`.")
-    if name not in result.nz or not result.window:
+    if name not in result.nz or name not in result.windows:
         raise InputError(f"Fitting `{name}` needs its n(z). Give the sample `redshift` or `nz`.")
     fit, nz = checked(analysis.Fit, settings, "fit_bias"), result.nz[name]
     width = nz.shift_error if fit.dz is None else fit.dz
     setup = Setup(name, nz, fit.prior or (0.3, 4), width, fit.min_scale, family)
     bins = result.measurements[name, name].bins
-    return build_model(setup, bins, result.window, as_cosmology(cosmology))
+    return build_model(
+        setup, bins, result.windows[name], as_cosmology(cosmology), result.pixels.get(name)
+    )

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from wtheta.api.cores import repeatable
-from wtheta.api.survey import Samples, by_name, survey_of
+from wtheta.api.galaxies import Samples, by_name, survey_of
 from wtheta.calibration.mocks import Calibrator
 from wtheta.calibration.regression import Calibration
 from wtheta.clustering.bins import Bins

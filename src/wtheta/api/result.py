@@ -1,23 +1,38 @@
 """w(θ), with all that is needed to judge it, fit it and hand it on."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from astropy.table import Table
+from astropy.table import Table, vstack
 
+from wtheta.api.galaxies import Galaxies
 from wtheta.calibration.regression import Calibration
 from wtheta.checks.correction import assess, check_correction
 from wtheta.checks.verdict import Verdict
-from wtheta.clustering.estimator import Measurement, Pair, joint_covariance, label_of
+from wtheta.clustering.bins import Bins
+from wtheta.clustering.estimator import (
+    Measurement,
+    Pair,
+    added_covariance,
+    is_singular,
+    jackknife_patches,
+    joint_covariance,
+    label_of,
+)
+from wtheta.covariance.gaussian import Gaussian
+from wtheta.covariance.joint import MEANINGS, CovarianceKind, usual_kind, with_excess
 from wtheta.errors import InputError, suggestion
 from wtheta.io import measurements as files
 from wtheta.io import store
-from wtheta.io.exchange import write_data_vector
-from wtheta.sky.maps import Footprint
-from wtheta.sky.redshifts import Redshifts
+from wtheta.io.context import Context, read_context
+from wtheta.io.exchange import DataVector, write_data_vector
+from wtheta.io.patches import write_centres
+from wtheta.io.two_point import write_two_point
+from wtheta.sky.counts import pixelisation_of
 from wtheta.theory import constraint_window
 
 if TYPE_CHECKING:
@@ -28,8 +43,12 @@ if TYPE_CHECKING:
 Measurements = Mapping[Pair, Measurement]
 
 
+BY_SAMPLE = ("windows", "nz", "pixels", "setups", "row_weights", "corrections")
+BY_PAIR = ("measurements", "uncalibrated", "uniform")
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Context):
     """What `measure` found. Of several correlations, the arrays hold all, end to end.
 
     `result["near"]` and `result["near", "far"]` pick one.
@@ -39,28 +58,30 @@ class Result:
     """The final w(θ) of each pair of samples, with its jackknife resamplings."""
     uncalibrated: Measurements
     uniform: Measurements
-    window: Footprint | None = None
-    """The footprint, as coarse as the integral constraint allows."""
-    nz: Mapping[str, Redshifts] = field(default_factory=dict)
-    setup: str | None = None
-    """The name of the correction, if there was one."""
-    assessment: Table = field(default_factory=lambda: assess({}, {}, {}))
-    """For each calibrated correlation, the size in σ of the systematic and of the calibration."""
-    row_weights: Mapping[str, np.ndarray] = field(default_factory=dict)
-    correction: "Correction | None" = None
-    """For the selection maps, the terms and the clones. It is not saved with the result."""
+    corrections: "Mapping[str, Correction]" = field(default_factory=dict)
+    """Each sample's. They are not saved with the result."""
+    whole: "Result | None" = None
+    """That which this one was picked from."""
     provenance: store.Provenance = field(default_factory=store.Provenance)
 
     @classmethod
-    def of(
-        cls, footprint: Footprint, nz: Mapping[str, Redshifts | None], uniform: Measurements
-    ) -> Self:
+    def of(cls, galaxies: Mapping[str, Galaxies], uniform: Measurements) -> Self:
         """Before any correction, from what `correlate` returned."""
-        known = {name: redshifts for name, redshifts in nz.items() if redshifts}
-        return cls(uniform, uniform, uniform, constraint_window(footprint), known)
+        pixels = {name: pixelisation_of(g.sample) for name, g in galaxies.items()}
+        return cls(
+            uniform,
+            uniform,
+            uniform,
+            windows={name: constraint_window(g.survey.footprint) for name, g in galaxies.items()},
+            nz={name: g.nz for name, g in galaxies.items() if g.nz},
+            pixels={name: own for name, own in pixels.items() if own},
+        )
 
     def corrected(
-        self, setup: str, measured: Measurements, calibrations: Mapping[Pair, Calibration]
+        self,
+        setups: Mapping[str, str],
+        measured: Measurements,
+        calibrations: Mapping[Pair, Calibration],
     ) -> Self:
         """With what `correlate` returned for a correction, and any tables from `calibrate`."""
         tables = {pair: calibrations[pair] for pair in measured if calibrations}
@@ -71,38 +92,66 @@ class Result:
             self,
             measurements={**measured, **final},
             uncalibrated=measured,
-            setup=setup,
+            setups=setups,
             assessment=assess(tables, measured, self.uniform),
         )
 
+    @classmethod
+    def joined(cls, results: Sequence["Result"]) -> Self:
+        """Of different correlations, in the same bins and patches."""
+        merged: dict[str, Any] = {
+            name: {key: value for r in results for key, value in getattr(r, name).items()}
+            for name in (*BY_PAIR, *BY_SAMPLE)
+        }
+        assessed = [result.assessment for result in results if len(result.assessment)]
+        return cls(**merged, assessment=vstack(assessed) if assessed else results[0].assessment)
+
+    def only(self, pairs: Sequence[Pair]) -> Self:
+        """Some of its correlations, each named in either order."""
+        kept = [pair if pair in self.measurements else pair[::-1] for pair in pairs]
+        for pair in set(kept) - self.measurements.keys():
+            known = suggestion(label_of(pair[::-1]), map(label_of, self.measurements))
+            raise InputError(f"`{label_of(pair[::-1])}` was not measured. {known}")
+        names = list(dict.fromkeys(name for pair in kept for name in pair))
+        parts: dict[str, Any] = {
+            part: {key: getattr(self, part)[key] for key in keys if key in getattr(self, part)}
+            for keys, kind in ((kept, BY_PAIR), (names, BY_SAMPLE))
+            for part in kind
+        }
+        rows = [k for k, row in enumerate(self.assessment) if tuple(row["first", "second"]) in kept]
+        return replace(self, **parts, assessment=self.assessment[rows])
+
+    def __getitem__(self, names: str | Pair) -> Self:
+        part = self.only([(names, names) if isinstance(names, str) else names])
+        return replace(part, whole=self.whole or self)
+
     def __repr__(self) -> str:
-        bins, names = next(iter(self.measurements.values())).bins, map(label_of, self.measurements)
+        bins, names = self.bins, map(label_of, self.measurements)
         how = f"corrected by {self.setup}" if self.setup else "uncorrected"
         return (
             f"<Result for {', '.join(names)}: {bins.count} bins over {bins.min:g}–{bins.max:g}′, "
             f"{how}{', calibrated' * bool(len(self.assessment))}; {self.verdict.summary}>"
         )
 
-    def __getitem__(self, names: str | Pair) -> Self:
-        wanted = (names, names) if isinstance(names, str) else names
-        pair = wanted if wanted in self.measurements else wanted[::-1]
-        if pair not in self.measurements:
-            known = suggestion(label_of(wanted), map(label_of, self.measurements))
-            raise InputError(f"`{label_of(wanted)}` was not measured. {known}")
-        rows = [k for k, row in enumerate(self.assessment) if tuple(row["first", "second"]) == pair]
-        return replace(
-            self,
-            measurements={pair: self.measurements[pair]},
-            uncalibrated={key: m for key, m in self.uncalibrated.items() if key == pair},
-            uniform={key: m for key, m in self.uniform.items() if key == pair},
-            nz={name: nz for name, nz in self.nz.items() if name in pair},
-            assessment=self.assessment[rows],
-            row_weights={name: w for name, w in self.row_weights.items() if name in pair},
-        )
+    @property
+    def bins(self) -> Bins:
+        return next(iter(self.measurements.values())).bins
+
+    @property
+    def setup(self) -> str | None:
+        """The name of the correction, if there was one."""
+        return " and ".join(dict.fromkeys(self.setups.values())) or None
+
+    @property
+    def correction(self) -> "Correction | None":
+        """For the selection maps, the terms and the clones."""
+        if len(set(self.corrections.values())) > 1:
+            raise InputError("Each survey has its own. Pick one, as in `result[name].correction`.")
+        return next(iter(self.corrections.values()), None)
 
     @property
     def theta(self) -> np.ndarray:
-        """The geometric mean of each bin's edges, in arcmin."""
+        """The centre of each bin, in arcmin."""
         return np.concatenate([m.bins.centres for m in self.measurements.values()])
 
     @property
@@ -121,12 +170,48 @@ class Result:
 
     @property
     def error(self) -> np.ndarray:
+        """The jackknife's, with the calibration's noise."""
         return np.concatenate([m.error for m in self.measurements.values()])
 
     @property
-    def covariance(self) -> np.ndarray:
-        """The jackknife's, with the calibration's noise."""
+    def resamplings(self) -> np.ndarray:
+        """w without each patch in turn, by (patch, entry), to join with other measurements."""
+        return np.hstack([m.resamplings for m in self.measurements.values()])
+
+    @property
+    def jackknife_covariance(self) -> np.ndarray:
         return joint_covariance(list(self.measurements.values()))
+
+    @cached_property
+    def gaussian_covariance(self) -> np.ndarray:
+        """The analytic one for the real footprints, with the calibration's noise."""
+        source, names = self.whole or self, list(self.windows)
+        if not (self.kinship and all((name, name) in source.measurements for name in names)):
+            raise InputError(
+                "This result lacks what the analytic covariance needs. Use the workflow's "
+                "data_vector.fits, or a result that was saved whole."
+            )
+        autos = {name: source.measurements[name, name] for name in names}
+        model = Gaussian(autos, self.windows, self.pixels, self.kinship.among(names), self.nz)
+        return model.covariance(self.measurements) + added_covariance(self.measurements.values())
+
+    @property
+    def covariance_kind(self) -> CovarianceKind:
+        """That which was asked for; or else `jackknife` if it has patches to spare, or `hybrid`."""
+        if self.covariance_wanted != "auto":
+            return self.covariance_wanted
+        return (
+            usual_kind((self.whole or self).measurements.values()) if self.kinship else "jackknife"
+        )
+
+    @property
+    def covariance(self) -> np.ndarray:
+        """Of the `covariance_kind`. This is the one in the data vectors that `save` writes."""
+        if self.covariance_kind == "jackknife":
+            return self.jackknife_covariance
+        if self.covariance_kind == "gaussian":
+            return self.gaussian_covariance
+        return with_excess(self.gaussian_covariance, self.measurements.values())
 
     @property
     def weights(self) -> np.ndarray:
@@ -138,7 +223,7 @@ class Result:
 
     @property
     def verdict(self) -> Verdict:
-        return Verdict(check_correction(self.measurements, self.setup, self.assessment))
+        return Verdict(check_correction(self.measurements, self.setups, self.assessment))
 
     @property
     def table(self) -> Table:
@@ -165,29 +250,49 @@ class Result:
         )
 
     def save(self, path: Path | str) -> None:
-        """As `.ecsv`, the table; as `.sacc`, the data vector; or as `.fits`, all, for `load`."""
+        """As `.ecsv`, the table; as `.fits`, all, for `load`; or the data vector for other codes.
+
+        That is SACC as `.sacc`, and the two-point FITS of CosmoSIS as `.2pt.fits`.
+        """
         suffix = store.suffix_among(path, ".ecsv", ".sacc", ".fits")
         if suffix == ".ecsv":
             store.write_table(path, self.table, self.provenance, verdict=self.verdict.lines)
         elif suffix == ".sacc":
-            write_data_vector(
-                path, self.measurements, self.nz, self.provenance, verdict=self.verdict.lines
-            )
+            write_data_vector(path, self._vector, self.provenance)
+        elif str(path).endswith(".2pt.fits"):
+            write_two_point(path, self._vector, self.provenance)
         else:
-            parts = files.Context(
-                self.window, self.nz, self.setup, self.assessment, self.row_weights
-            )
-            files.write_measurements(
-                path, self.measurements, self.provenance, parts, **self._versions
-            )
+            versions = self._versions
+            files.write_measurements(path, self.measurements, self.provenance, self, **versions)
+
+    def save_patches(self, path: Path | str) -> None:
+        """Their centres, as text or `.fits`, for TreeCorr's `patch_centers`."""
+        if self.centres is None:
+            raise InputError("This result has no patches in it. Use the run's patch_centres.txt.")
+        write_centres(path, self.centres)
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
         """From a `.fits` that `save` wrote, or from a workflow's `covariance.fits`."""
         versions = (files.read_measurements(path, v) for v in ("", "uncalibrated", "uniform"))
         final, uncalibrated, uniform = versions
-        context = files.read_context(path)
-        return cls(final, uncalibrated, uniform, *context, None, store.read_provenance(path))
+        context, provenance = vars(read_context(path)), store.read_provenance(path)
+        return cls(final, uncalibrated, uniform, **context, provenance=provenance)
+
+    @property
+    def _vector(self) -> DataVector:
+        kind, patches = self.covariance_kind, jackknife_patches(self.measurements.values())
+        notes: dict[str, Any] = {
+            "bins": "Angles are in arcmin. w is a bin average, with its integral constraint in it.",
+            "covariance": f"{kind}: {MEANINGS[kind]}",
+            "patches": patches,
+            "singular": kind == "jackknife"
+            and is_singular(int(np.isfinite(self.w).sum()), patches),
+            "verdict": self.verdict.lines,
+        }
+        if self.pixels:
+            notes["pixels"] = {name: own.description for name, own in self.pixels.items()}
+        return DataVector(self.measurements, self.covariance, self.nz, notes)
 
 
 def _joined(measurements: Measurements) -> np.ndarray:

@@ -1,23 +1,23 @@
 """A survey's sky, and the samples of galaxies on it."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cache
-from typing import Any, NamedTuple
-
-import numpy as np
-from astropy.table import Table
+from typing import Any
 
 from wtheta.api import inputs
+from wtheta.api.galaxies import Galaxies, Rows, Source
 from wtheta.config.base import power_of_two
 from wtheta.errors import InputError
 from wtheta.io.catalogues import AngleUnit, randoms_options, sample_from
+from wtheta.io.counts import read_counts
 from wtheta.io.maps import MapLike, Ordering, read_footprint
+from wtheta.io.rows import has_columns
 from wtheta.io.tables import TableLike, open_table
 from wtheta.io.tracers import build_tracers
 from wtheta.sky.coverage import footprint_of, on_footprint
 from wtheta.sky.maps import Footprint
-from wtheta.sky.patches import Patches, make_patches
+from wtheta.sky.patches import PATCH
 from wtheta.sky.redshifts import Redshifts
 from wtheta.sky.sample import Sample
 from wtheta.sky.tracers import Tracers
@@ -39,6 +39,7 @@ class Survey:
         keep: For any of them, the two limits outside which the sky is masked.
         ordering: `ring` or `nested`, for arrays that come without one.
         cut: A condition that every sample must pass, and so the randoms if they have its columns.
+        patch: A column that gives each galaxy's jackknife patch, and each random's if they have it.
         ra, dec, unit: The position columns and their unit, if they are unusual.
     """
 
@@ -52,6 +53,7 @@ class Survey:
         keep: Mapping[str, Sequence[Limit]] | None = None,
         ordering: Ordering | None = None,
         cut: str | Sequence[str] | None = None,
+        patch: str | None = None,
         ra: str | None = None,
         dec: str | None = None,
         unit: AngleUnit | None = None,
@@ -59,9 +61,11 @@ class Survey:
         if (mask is None) == (randoms is None) and not isinstance(mask, Footprint):
             raise InputError("Give the survey either a `mask` or `randoms`.")
         self._cuts, self._position = _listed(cut), {"ra": ra, "dec": dec, "unit": unit}
-        self._randoms = None if randoms is None else _Randoms(inputs.randoms_settings(randoms))
-        self._patches: dict[int, Patches] = {}
-        given: dict[str, Any] = {"cut": cut, **self._position}
+        self._patch, self._randoms = patch, None
+        if randoms is not None:
+            self._randoms = _Randoms(inputs.randoms_settings(randoms), patch)
+        self._coarser: dict[int, Survey] = {}
+        given: dict[str, Any] = {"cut": cut, "patch": patch, **self._position}
 
         if isinstance(mask, Footprint):
             footprint = mask
@@ -111,7 +115,7 @@ class Survey:
         dec: str | None = None,
         unit: AngleUnit | None = None,
         columns: Mapping[str, str] | None = None,
-    ) -> "Galaxies":
+    ) -> Galaxies:
         """The rows of a table that pass a cut and lie on the survey's sky, which they must fill.
 
         Args:
@@ -130,6 +134,7 @@ class Survey:
         own = {"ra": ra, "dec": dec, "unit": unit}
         position: dict[str, Any] = {key: own[key] or self._position[key] for key in own}
         kept = {**(columns or {}), **({inputs.REDSHIFT: redshift} if redshift else {})}
+        kept |= {PATCH: self._patch} if self._patch else {}
         passed = sample_from(opened, **position, weight=weight, cuts=cuts, columns=kept)
         randoms = None
         if self._randoms:
@@ -149,98 +154,60 @@ class Survey:
             inputs.described(origin | {"nz": nz}),
         )
 
-    def patches(self, count: int | Patches) -> Patches:
-        """So many jackknife patches of equal area, unless they are given already."""
-        if not isinstance(count, Patches) and count not in self._patches:
-            self._patches[count] = make_patches(self.footprint, count)
-        return count if isinstance(count, Patches) else self._patches[count]
+    def counts(
+        self,
+        counts: MapLike,
+        *,
+        name: str = "total",
+        nz: Redshifts | TableLike | None = None,
+        ordering: Ordering | None = None,
+    ) -> Galaxies:
+        """A sample that comes as a HEALPix map of the number of galaxies on the mask.
 
+        Angles within its pixels are withheld, and the tracers are averaged over them.
+        """
+        if self._randoms:
+            raise InputError("A map of counts needs a `mask`, not `randoms`.")
+        settings = inputs.map_settings(counts, ordering, "`counts`")
+        sample, total = read_counts(**settings, mask=self.footprint)
+        redshifts = inputs.redshift_distribution(sample, nz)
+        origin = inputs.described({"counts": settings, "nz": nz})
+        return Galaxies(
+            self._at(sample.pixelisation.nside),
+            name,
+            sample,
+            nz=redshifts,
+            rows=Rows(total, total, int(sample.weights.sum())),
+            origin=origin,
+        )
 
-class Rows(NamedTuple):
-    """How many rows a table has, how many pass the cuts, and how many of those are on the sky."""
-
-    all: int
-    passed: int
-    kept: int
-
-
-class Source(NamedTuple):
-    """The table that a sample was cut from, with any unusual names of its columns."""
-
-    table: Table
-    id: str | None = None
-    position: Sequence[str | None] = ()
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Galaxies:
-    """One sample of a survey, from `Survey.sample`."""
-
-    survey: Survey
-    name: str
-    sample: Sample
-    """Its points, sorted by position. Their column `input_row` gives their rows in the table."""
-    randoms: Sample | None = None
-    """The survey's random points, cut and weighted like the galaxies."""
-    nz: Redshifts | None = None
-    rows: Rows | None = None
-    source: Source | None = None
-    origin: Mapping[str, Any] = field(default_factory=dict)
-
-    def __len__(self) -> int:
-        return len(self.sample)
-
-    def __repr__(self) -> str:
-        parts = [f"{len(self):,} at {len(self) / self.survey.footprint.area / 3600:.3g}/arcmin²"]
-        if rows := self.rows:
-            lost = rows.all - rows.passed, rows.passed - rows.kept
-            parts.append("{:,} rows cut and {:,} off the sky".format(*lost))
-        parts += [f"mean z {self.nz.mean:.3f}"] if self.nz else []
-        return f"<Galaxies {self.name!r}: {'; '.join(parts)}>"
-
-    def by_row(self, values: np.ndarray) -> np.ndarray:
-        """A value for each galaxy, in the order of the table, with NaN for its other rows."""
-        rows = self.sample.columns["input_row"]
-        result = np.full(self.rows.all if self.rows else rows.max() + 1, np.nan)
-        result[rows] = values
-        return result
-
-
-Samples = Galaxies | Sequence[Galaxies] | Mapping[str, Galaxies]
-"""One sample or several. The keys of a dict rename them."""
-
-
-def by_name(galaxies: Samples) -> dict[str, Galaxies]:
-    listed = galaxies.values() if isinstance(galaxies, Mapping) else galaxies
-    samples = list(listed) if isinstance(listed, Iterable) else [listed]
-    if not (samples and all(isinstance(sample, Galaxies) for sample in samples)):
-        raise InputError("Give galaxies from `survey.sample(table)`: one, a list or a dict.")
-    names = list(galaxies) if isinstance(galaxies, Mapping) else [g.name for g in samples]
-    if len(set(names)) < len(names):
-        raise InputError("Two samples have one name. Give each its own `name`, or a dict of them.")
-    if len({sample.survey for sample in samples}) > 1:
-        raise InputError("The samples are of different surveys. Take them all from one `Survey`.")
-    return {name: replace(g, name=name) for name, g in zip(names, samples, strict=True)}
-
-
-def survey_of(galaxies: Mapping[str, Galaxies]) -> Survey:
-    return next(iter(galaxies.values())).survey
-
-
-def points_of(galaxies: Mapping[str, Galaxies]) -> tuple[dict[str, Sample], dict[str, Sample]]:
-    """Each sample's galaxies, and its randoms if it has any."""
-    randoms = {name: g.randoms for name, g in galaxies.items() if g.randoms is not None}
-    return {name: g.sample for name, g in galaxies.items()}, randoms
+    def _at(self, nside: int) -> "Survey":
+        """With tracers that are no finer than some pixels."""
+        if not self.tracers or self.tracers.grid.nside <= nside:
+            return self
+        if self.veto:
+            raise InputError(
+                f"`keep` would mask parts of the map's pixels. Set `tracer_nside` to {nside}."
+            )
+        if nside not in self._coarser:
+            self._coarser[nside] = copy(self)
+            self._coarser[nside].tracers = self.tracers.coarsened(nside)
+        return self._coarser[nside]
 
 
 class _Randoms:
     """A table of random points. Samples that cut it alike share its points, and so pair counts."""
 
-    def __init__(self, settings: Mapping[str, Any]):
-        self.settings = settings
+    def __init__(self, settings: Mapping[str, Any], patch: str | None):
+        self.settings, self._patch = settings, patch
         self.table = cache(lambda: open_table(settings["table"], settings["hdu"]))
-        self._read = cache(lambda **options: sample_from(self.table(), **options, alone=True))
+        self._read = cache(self._points)
         self._unvetoed = cache(unvetoed_sample)
+
+    def _points(self, **options: Any) -> Sample:
+        labelled = self._patch and has_columns(self.table(), [self._patch])
+        columns = {PATCH: str(self._patch)} if labelled else None
+        return sample_from(self.table(), **options, columns=columns, alone=True)
 
     def like(
         self,

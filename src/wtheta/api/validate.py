@@ -10,10 +10,11 @@ from astropy.table import Table
 
 from wtheta.api.cores import repeatable, thread_count
 from wtheta.api.correction import SetUp, correct, origin, setup_name, train
+from wtheta.api.correlate import THETA, Theta, as_bins
+from wtheta.api.galaxies import Galaxies, Samples, by_name, survey_of
 from wtheta.api.inputs import described
-from wtheta.api.measure import THETA, Theta, as_bins
 from wtheta.api.mocks import Mocks
-from wtheta.api.survey import Galaxies, Samples, by_name, survey_of
+from wtheta.api.patches import PatchesLike, patches_for
 from wtheta.checks.mocks import check_recovery
 from wtheta.checks.verdict import Verdict
 from wtheta.clustering.map_engine import GridEstimator
@@ -75,7 +76,7 @@ def validate(
     bias: float = 1,
     cosmology: CosmologyLike = None,
     nside: int = 2048,
-    patches: int = 31,
+    patches: PatchesLike = None,
     seed: int = 1,
     threads: int | None = None,
 ) -> Validation:
@@ -107,7 +108,7 @@ def validate(
             selections,
             pairs,
             bins,
-            survey.patches(patches),
+            patches_for(samples, patches).on(survey.footprint),
             purpose=("main", start, name),
             mocks=calibration_mocks,
             threads=thread_count(threads),

@@ -1,8 +1,9 @@
 """The step that calibration and validation share: correct a mock whose truth is known."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +11,15 @@ from wtheta.clustering.estimator import Pair
 from wtheta.clustering.map_engine import Correlation
 from wtheta.clustering.survey import correlations
 from wtheta.selection.methods import Method
-from wtheta.sky.maps import Selection
+from wtheta.sky.maps import Footprint, Selection
 from wtheta.sky.sample import Sample
+
+
+class Home(NamedTuple):
+    """The survey of one sample, among samples of several. It may have no correction."""
+
+    method: Method | None
+    footprint: Footprint
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,17 +31,27 @@ class Injection:
     truth: Mapping[str, Sample]
     """Their clean counterparts, or else themselves."""
     true_selections: Mapping[str, Selection] | None = None
+    homes: Mapping[str, Home] = field(default_factory=dict)
+    """Each sample's, in place of the one `method`, if they are of several surveys."""
+
+    @cached_property
+    def _methods(self) -> dict[str, Method]:
+        if not self.homes:
+            return dict.fromkeys(self.samples, self.method)
+        return {name: method for name in self.samples if (method := self.homes[name].method)}
 
     @cached_property
     def found(self) -> dict[str, Selection]:
-        return {name: self.method.select(sample) for name, sample in self.samples.items()}
+        return {name: method.select(self.samples[name]) for name, method in self._methods.items()}
 
     def correlations(self, pairs: Sequence[Pair]) -> list[Correlation]:
         """Every pair true, then corrected, then uniform."""
+        apply = {name: method.apply for name, method in self._methods.items()}
+        footprints = {name: home.footprint for name, home in self.homes.items()}
         return [
-            *correlations(self.truth, pairs, self.true_selections),
-            *correlations(self.samples, pairs, self.found, self.method.apply),
-            *correlations(self.samples, pairs),
+            *correlations(self.truth, pairs, self.true_selections, footprints=footprints),
+            *correlations(self.samples, pairs, self.found, apply, footprints=footprints),
+            *correlations(self.samples, pairs, footprints=footprints),
         ]
 
 

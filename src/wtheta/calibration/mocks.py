@@ -8,11 +8,12 @@ that under-correction shows too. Unless the method is faithful, its strength is 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from wtheta.calibration.injection import Injection, measure_injections
+from wtheta.calibration.injection import Home, Injection, measure_injections
 from wtheta.calibration.regression import Calibration
 from wtheta.calibration.spectra import NODES, Matcher, spectra
 from wtheta.clustering.bins import Bins
@@ -47,6 +48,7 @@ WEAK, STRONG = 0.08, 0.25
 Both are raised, if need be, to `MARGIN` times the data's.
 """
 MARGIN = 1.3
+EVEN = Selection(1, np.arange(12), np.ones(12))
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +94,11 @@ class Likeness:
 
 
 class Calibrator:
-    """Makes and measures the mocks for one method on one footprint."""
+    """Makes and measures the mocks for one method on one footprint.
+
+    For samples of several surveys, `homes` has each one's own. The `footprint` then covers them
+    all, and the `method` only says what kind of mocks are needed.
+    """
 
     def __init__(
         self,
@@ -102,15 +108,17 @@ class Calibrator:
         seed: int,
         *purpose: str,
         threads: int = 1,
+        homes: Mapping[str, Home] | None = None,
     ):
-        self.method, self.footprint = method, footprint
+        self.method, self.footprint, self.homes = method, footprint, homes or {}
+        nside = max(m.nside for m in (method, *(home.method for home in self.homes.values())) if m)
         # The error of a correction is smooth within a pixel of its selection.
-        smallest = max(bins.min, 0.85 * pixel_size(method.nside))
+        smallest = max(bins.min, 0.85 * pixel_size(nside))
         if is_faithful(method):
             smallest = max(smallest, min(FAITHFUL_ANGLE, bins.max / 15))
         self.estimator = GridEstimator(footprint, bins, smallest)
         self.seed, self.purpose, self.threads = seed, ("calibration", *purpose), threads
-        self.fields = Fields(footprint.resampled(max(method.nside, min(1024, 2 * method.nside))))
+        self.fields = Fields(footprint.resampled(max(nside, min(1024, 2 * nside))))
         self.matcher = Matcher(footprint, bins)
 
     def likenesses(
@@ -120,17 +128,23 @@ class Calibrator:
         randoms: Mapping[str, Sample] | None = None,
     ) -> Iterator[Likeness]:
         """Match each group of samples, given their corrected but uncalibrated measurements."""
-        carrier = self.method.carrier(stream(self.seed, *self.purpose, "carrier"))
+        carrier = cache(lambda method: method.carrier(stream(self.seed, *self.purpose, "carrier")))
+
+        def imprinted(name: str) -> Selection:
+            method, own = self._home(name).method, (randoms or {}).get(name)
+            return carrier(method).select(samples[name], randoms=own) if method else EVEN
+
         for names in _groups(list(samples), list(raw)):
             pairs, group = [p for p in raw if p[0] in names], [samples[name] for name in names]
             measured = {pair: raw[pair] for pair in pairs}
             noise = np.array([[a.self_pairs(b).sum() for b in group] for a in group])
+            areas = np.array([self._home(name).footprint.area * 3600 for name in names])
             likeness = Likeness(
                 names,
                 pairs,
-                np.array([s.effective_count for s in group]) / (self.footprint.area * 3600),
+                np.array([s.effective_count for s in group]) / areas,
                 noise / np.diag(noise)[:, None],
-                [carrier.select(samples[n], randoms=(randoms or {}).get(n)) for n in names],
+                list(map(imprinted, names)),
                 *self._match(names, measured),
                 measured,
             )
@@ -139,6 +153,9 @@ class Calibrator:
     def calibrations(self, likenesses: Iterable[Likeness], count: int) -> dict[Pair, Calibration]:
         """The table for each correlation, from at most `count` mocks of its group."""
         return {p: c for likeness in likenesses for p, c in self._tables(likeness, count).items()}
+
+    def _home(self, name: str) -> Home:
+        return self.homes.get(name, Home(self.method, self.footprint))
 
     def _restored(self, likeness: Likeness) -> Likeness:
         """With the clustering that the correction hid put back."""
@@ -192,7 +209,7 @@ class Calibrator:
     def injection(self, mock: Likeness, use: str, index: int) -> Injection:
         samples = self._draw(mock, stream(self.seed, *self.purpose, use, *mock.names, index))
         selections = dict(zip(mock.names, mock.selections, strict=True))
-        return Injection(samples, self.method, samples, selections)
+        return Injection(samples, self.method, samples, selections, self.homes)
 
     def _draw(self, mock: Likeness, rng: np.random.Generator) -> dict[str, Sample]:
         fields = self.fields.lognormal(spectra(mock.amplitudes, mock.correlation), rng)
@@ -203,8 +220,10 @@ class Calibrator:
             )
             # Galaxies that two samples share correlate their shot noise, so mocks share them too.
             borrowed = [p[rng.random(len(p)) < mock.shared[j, k]] for j, p in enumerate(points)]
+            footprint = self._home(mock.names[k]).footprint
+            borrowed = [p[footprint.index(p) >= 0] for p in borrowed]
             mean = mock.densities[k] * max(0, 1 - mock.shared[k, :k].sum())
-            own = poisson_points(self.footprint, density, mean, rng)
+            own = poisson_points(footprint, density, mean, rng)
             points.append(
                 np.unique(np.concatenate([own, *borrowed])) if any(map(len, borrowed)) else own
             )

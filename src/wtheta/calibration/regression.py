@@ -55,6 +55,7 @@ class Calibration:
             raw.w + self.shift(raw.w, uniform.w),
             raw.resamplings + self.shift(raw.resamplings, uniform.resamplings),
             self.covariance(raw.w, uniform.w) + raw.added_covariance,
+            raw.share,
         )
 
     @cached_property

@@ -9,7 +9,7 @@ from astropy.table import Table
 from wtheta.calibration.regression import Calibration
 from wtheta.checks.verdict import Check
 from wtheta.clustering.estimator import Measurement, Pair, label_of
-from wtheta.clustering.withheld import REASON
+from wtheta.clustering.withheld import why_withheld
 
 MAX_ABSORBED = 0.35
 """A set-up that removes more than this share of the clustering from mocks over-fits."""
@@ -60,12 +60,16 @@ def assess(
 
 
 def check_correction(
-    measurements: Mapping[Pair, Measurement], setup: str | None, assessment: Table
+    measurements: Mapping[Pair, Measurement], setups: Mapping[str, str], assessment: Table
 ) -> Iterator[Check]:
-    """On a final w(θ), given its correction's name and the table of `assess`."""
+    """On a final w(θ), given each sample's correction and the table of `assess`."""
     limits = [m.bins.edges[m.reported.argmax()] for m in measurements.values() if not m.reported[0]]
     if limits:
-        yield Check(f"Some angles below {max(limits):.3g}′ are withheld. {REASON}")
+        reason = why_withheld(measurements.values())
+        yield Check(f"Some angles below {max(limits):.3g}′ are withheld. {reason}")
+    setup = " and ".join(dict.fromkeys(setups.values()))
+    if setup and (bare := {name for pair in measurements for name in pair} - setups.keys()):
+        yield Check(f"{', '.join(sorted(bare))} has no tracers, and so is not corrected.")
     if not setup:
         yield Check("w(θ) is not corrected for observing conditions, which takes tracers.")
     elif not len(assessment):

@@ -1,5 +1,6 @@
 """Landy–Szalay and the jackknife, from either engine's counts by patch."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -26,6 +27,14 @@ The jackknife of a bin that happens to be empty would be nearly zero.
 
 def label_of(pair: Pair) -> str:
     return pair[0] if pair[0] == pair[1] else f"{pair[0]} × {pair[1]}"
+
+
+def distinct_pairs(pairs: Iterable[Sequence[str]]) -> list[Pair]:
+    """Without repeats in either order, which would make a covariance singular."""
+    first: dict[frozenset, Pair] = {}
+    for a, b in pairs:
+        first.setdefault(frozenset((a, b)), (a, b))
+    return list(first.values())
 
 
 @dataclass(frozen=True)
@@ -74,10 +83,10 @@ class Term:
 
 def possible_pairs(first: Sample, second: Sample, patches: Patches) -> PatchCounts:
     """The normalisation of pair counts between points: (Σw)² − Σw² for an autocorrelation."""
-    patch = patches.nearest(first.points)
+    patch = patches.of(first)
     return PatchCounts.possible(
         np.bincount(patch, first.weights, patches.count),
-        np.bincount(patches.nearest(second.points), second.weights, patches.count),
+        np.bincount(patches.of(second), second.weights, patches.count),
         np.bincount(patch, first.self_pairs(second), patches.count),
     )
 
@@ -112,6 +121,8 @@ class Measurement:
     resamplings: np.ndarray
     added_covariance: np.ndarray | float = 0
     """What the jackknife cannot see, such as the uncertainty of a calibration."""
+    share: np.ndarray | None = None
+    """Of all pairs of random points, in each bin. It gives the shot noise."""
 
     @classmethod
     def from_terms(cls, bins: Bins, terms: list[Term], jackknife: Jackknife, pairs: float) -> Self:
@@ -127,11 +138,27 @@ class Measurement:
                 f"Too few pairs fall in the bin at {bins.centres[undefined][0]:.3g}′ for a "
                 "jackknife. Narrow the range of angles, or use a larger sample or more randoms."
             )
-        expected = pairs * terms[3].pairs.total / terms[3].possible.total
+        share = terms[3].pairs.total / terms[3].possible.total
+        expected = pairs * share
         lacking = (
             np.minimum(expected, FEW_PAIRS) / expected**2 - cls(bins, w, resamplings).error ** 2
         )
-        return cls(bins, w, resamplings, np.diag(lacking.clip(min=0)))
+        return cls(bins, w, resamplings, np.diag(lacking.clip(min=0)), share)
+
+    def padded(self, bins: Bins) -> Self:
+        """In bins that begin at smaller angles, which are withheld."""
+        ahead = (bins.count - self.bins.count, 0)
+        w, resamplings, share = (
+            np.pad(values, [(0, 0)] * (values.ndim - 1) + [ahead], constant_values=np.nan)
+            for values in (self.w, self.resamplings, np.asarray(self.share))
+        )
+        return type(self)(bins, w, resamplings, np.pad(self.added_covariance, ahead), share)
+
+    @property
+    def patches(self) -> int:
+        """Those that hold any of its sky. A user's may lie elsewhere too."""
+        same = np.isclose(self.resamplings, self.w, rtol=1e-12, atol=1e-15, equal_nan=True)
+        return int(np.sum(~same.all(axis=1)))
 
     @property
     def reported(self) -> np.ndarray:
@@ -157,7 +184,17 @@ class Measurement:
         return np.sqrt(np.diag(self.covariance))
 
 
+def jackknife_patches(measurements: Iterable[Measurement]) -> int:
+    """The fewest patches that any of some measurements rests on."""
+    return min(measurement.patches for measurement in measurements)
+
+
+def added_covariance(measurements: Iterable[Measurement]) -> np.ndarray:
+    """That of several measurements, laid end to end."""
+    return block_diag(*(m.added_covariance + np.zeros((m.bins.count,) * 2) for m in measurements))
+
+
 def joint_covariance(measurements: list[Measurement]) -> np.ndarray:
-    """The covariance of several measurements on the same patches, laid end to end."""
-    added = block_diag(*(m.added_covariance + np.zeros((m.bins.count,) * 2) for m in measurements))
-    return jackknife_covariance(np.hstack([m.resamplings for m in measurements])) + added
+    """The jackknife's for several measurements on the same patches, with what is added to it."""
+    resamplings = np.hstack([m.resamplings for m in measurements])
+    return jackknife_covariance(resamplings) + added_covariance(measurements)

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +14,21 @@ from ducc0 import fft
 from wtheta.clustering import kernels
 from wtheta.clustering.tiles import Window, deposit, make_tiles, make_window
 from wtheta.progress import progress
-from wtheta.sky.maps import Footprint, Selection
+from wtheta.sky.counts import Counts, has_positions
+from wtheta.sky.maps import Footprint, Selection, SkyMap
 from wtheta.sky.patches import Patches
 from wtheta.sky.pixels import ARCMIN, FINEST, centres, children, pixel_size, ranges
 from wtheta.sky.sample import Sample
 
-Field = Sample | Selection | None
+
+class Elsewhere(NamedTuple):
+    """Footprint × Selection for a sample whose footprint is only a part of the grids'."""
+
+    footprint: Footprint
+    selection: Selection | None = None
+
+
+Field = Sample | Selection | Elsewhere | None
 """Galaxies, or Footprint × Selection in place of random points; `None` is the bare footprint."""
 
 OVERSAMPLING = 1.6
@@ -31,6 +41,29 @@ MAX_TILE_STEPS = 1000
 def cell_size(nside: int) -> float:
     """The grid step, in arcmin, that goes with a footprint sampled at `nside`."""
     return OVERSAMPLING * pixel_size(nside)
+
+
+def values_of(field: Field, footprint: Footprint, nside: int) -> SkyMap:
+    """A field in the pixels of its own footprint, to any scale."""
+    grid = (footprint := _home(field, footprint)).resampled(nside)
+    if isinstance(field, Sample):
+        return SkyMap(nside, grid.pixels, field.counts(grid))
+    selection = field.selection if isinstance(field, Elsewhere) else field
+    return SkyMap(nside, grid.pixels, footprint.expected(selection, nside))
+
+
+def _home(field: Field, footprint: Footprint) -> Footprint:
+    if isinstance(field, Counts):
+        return field.mask
+    return field.footprint if isinstance(field, Elsewhere) else footprint
+
+
+def _detail(field: Field) -> int:
+    """The nside of a map's own pixels."""
+    if isinstance(field, Counts):
+        return field.pixelisation.nside
+    selection = field.selection if isinstance(field, Elsewhere) else field
+    return selection.nside if isinstance(selection, Selection) else 1
 
 
 class Product(NamedTuple):
@@ -112,16 +145,18 @@ class Grids:
         sources = [
             _Source(self._bounds(f.points, FINEST), {f: f.weights / f.weights.sum()}, f)
             for f in fields
-            if isinstance(f, Sample)
+            if isinstance(f, Sample) and has_positions(f)
         ]
-        selections = [f for f in fields if not isinstance(f, Sample)]
-        if selections:
-            detail = max(m.nside for m in (self.footprint, self.patches, *selections) if m)
-            lattice = self.footprint.resampled(min(self.nside, detail))
+        maps: dict[Footprint, list[Field]] = defaultdict(list)
+        for field in filterfalse(has_positions, fields):
+            maps[_home(field, self.footprint)].append(field)
+        for footprint, group in maps.items():
+            detail = max(footprint.nside, self.patches.nside, *map(_detail, group))
+            lattice = footprint.resampled(min(self.nside, detail))
             weights: dict[Field, np.ndarray] = {}
-            for selection in selections:
-                expected = self.footprint.expected(selection, lattice.nside)
-                weights[selection] = (expected / expected.sum(dtype=float)).astype(np.float32)
+            for field in group:
+                values = values_of(field, footprint, lattice.nside).values
+                weights[field] = (values / values.sum(dtype=float)).astype(np.float32)
             bounds = self._bounds(lattice.pixels, lattice.nside)
             sources.append(_Source(bounds, weights, lattice))
         return sources
@@ -187,10 +222,21 @@ class Grids:
     def _remove_self_pairs(self, pairs: dict[Product, np.ndarray]) -> None:
         leak = self.kernel @ kernels.self_pair(self.lags)
         for (first, second, _), counts in pairs.items():
-            if leak.any() and isinstance(first, Sample) and isinstance(second, Sample):
-                own = first.self_pairs(second) / (first.weights.sum() * second.weights.sum())
-                patch = self.patches.nearest(first.points)
-                counts -= np.outer(np.bincount(patch, own, self.patches.count), leak)
+            if isinstance(first, Counts) and first is second:
+                within = np.histogram(first.pixelisation.separations, self.edges)[0]
+                spill = within / len(first.pixelisation.separations)
+            elif has_positions(first) and has_positions(second):
+                spill = leak
+            else:
+                continue
+            if spill.any() and isinstance(first, Sample) and isinstance(second, Sample):
+                counts -= np.outer(own_pairs(first, second, self.patches), spill)
+
+
+def own_pairs(first: Sample, second: Sample, patches: Patches) -> np.ndarray:
+    """The share of all pairs that are of a galaxy with itself, in each patch."""
+    own = first.self_pairs(second) / (first.weights.sum() * second.weights.sum())
+    return np.bincount(patches.values, replace(first, weights=own).counts(patches), patches.count)
 
 
 def _roughness(spectrum: np.ndarray) -> float:

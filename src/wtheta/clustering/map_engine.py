@@ -6,9 +6,10 @@ grid for the other three.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -21,14 +22,22 @@ from wtheta.clustering.estimator import (
     Term,
     independent_pairs,
     landy_szalay,
-    possible_pairs,
 )
-from wtheta.clustering.grids import Field, GridCounts, Grids, Product, cell_size
+from wtheta.clustering.grids import (
+    Field,
+    GridCounts,
+    Grids,
+    Product,
+    cell_size,
+    own_pairs,
+    values_of,
+)
 from wtheta.clustering.pairs import count_pairs
 from wtheta.clustering.withheld import withholding
 from wtheta.errors import InputError
+from wtheta.sky.counts import has_positions
 from wtheta.sky.maps import Footprint, Selection
-from wtheta.sky.patches import MAX_PATCHES, Patches, make_patches
+from wtheta.sky.patches import MAX_PATCHES, Patches, bisected
 from wtheta.sky.pixels import pixel_area
 from wtheta.sky.sample import Sample
 
@@ -41,6 +50,8 @@ MIN_STEPS = 4.3
 """The fewest grid steps in an angle at which DR and RR are right."""
 MIN_STEPS_DD = 6.5
 """The same for DD, which must also stay clear of self-pairs."""
+STEPS, WIDTHS = 20, 6.1
+"""A grid is made coarser once the angle, and this many widths of a bin, hold so many steps."""
 SIGMAS = 3.5
 """The predicted rms error times this must be within the accuracy, so that every bin is."""
 
@@ -48,13 +59,14 @@ SIGMAS = 3.5
 class Correlation(NamedTuple):
     """Two samples, each with its selection. Use one sample twice for an autocorrelation.
 
-    For a `GridEstimator`, `second` may be a Selection, which stands for a catalogue of its randoms.
+    A selection may be a catalogue of random points. For a `GridEstimator`, `second` may be a
+    Selection, which stands for a catalogue of its randoms.
     """
 
     first: Sample
     second: Any
-    first_selection: Selection | None = None
-    second_selection: Selection | None = None
+    first_selection: Field = None
+    second_selection: Field = None
 
     @classmethod
     def auto(cls, sample: Sample, selection: Selection | None = None) -> "Correlation":
@@ -86,9 +98,10 @@ def measure(
     Mocks need not `withhold` any angle: the footprint's fractions thin them evenly, without holes.
     """
     finest = _nside_for_step(bins.min / MIN_STEPS, patches)
-    nsides = _ladder(bins, finest, patches, steps=20)
+    patches, widths = patches.by_cell, WIDTHS * np.diff(bins.edges)
+    scales = np.minimum.accumulate(np.minimum(bins.edges[:-1], widths)[::-1])[::-1]
+    nsides = _ladder(bins, finest, patches, scales / STEPS)
     tallies = [_Tally.empty(c, footprint, patches, bins) for c in correlations]
-    exact_counts: dict[tuple[Sample, Sample, int], PatchCounts] = {}
 
     def fill(group: list[_Tally], nsides: np.ndarray) -> None:
         for part, grids in _levels(footprint, patches, bins, nsides):
@@ -97,13 +110,11 @@ def measure(
             for tally in group:
                 tally.record(part, counts, grids)
 
-    def exact_dd(c: Correlation, stop: int) -> PatchCounts:
-        key = c.first, c.second, stop
-        if key not in exact_counts:
-            _check_pairs(c, footprint, bins.edges[stop])
-            edges = bins.edges[: stop + 1]
-            exact_counts[key] = count_pairs(c.first, c.second, patches, edges, threads=threads)
-        return exact_counts[key]
+    @cache
+    def exact(first: Sample, second: Sample, stop: int) -> np.ndarray:
+        _check_pairs(first, second, footprint, bins.edges[stop])
+        counts = count_pairs(first, second, patches, bins.edges[: stop + 1], threads=threads)
+        return np.stack([counts.ends, counts.within]) / _pair_weight(first, second)
 
     fill(tallies, nsides)
     results = []
@@ -113,9 +124,9 @@ def measure(
             result = Measurement.from_terms(bins, tally.terms(), jackknife, pairs)
             failing = SIGMAS * tally.predicted_error() > accuracy * result.error
             gridded = np.flatnonzero(failing[tally.exact_bins :])
-            if len(gridded):
+            if len(gridded) and tally.countable:
                 stop = tally.exact_bins + gridded[-1] + 1
-                tally.exact = exact_dd(tally.correlation, stop)
+                tally.exact = {k: exact(*fields, stop) for k, fields in tally.countable.items()}
             elif failing.any():
                 finer = np.maximum.accumulate((2 * tally.nsides * failing)[::-1])[::-1]
                 fill([tally], finer * (finer > tally.nsides))
@@ -130,14 +141,17 @@ class GridEstimator:
 
     The error is noise of about half the shot noise, the same for any selection of one catalogue,
     so it drops out of means and paired differences. The grid step is at most half of `smallest`,
-    by default the first bin's edge, and angles under five steps are smoothed.
+    by default the first bin's edge, and angles under five steps are smoothed. More `steps` in each
+    angle make the noise less.
     """
 
-    def __init__(self, footprint: Footprint, bins: Bins, smallest: float | None = None):
+    def __init__(
+        self, footprint: Footprint, bins: Bins, smallest: float | None = None, steps: int = 6
+    ):
         self.bins = bins
-        pieces = make_patches(footprint, int(np.clip(footprint.area / 40, 2, MAX_PATCHES)))
+        pieces = bisected(footprint, int(np.clip(footprint.area / 40, 2, MAX_PATCHES)))
         finest = _nside_for_step(max(smallest or bins.min, 3) / 2, pieces)
-        nsides = np.maximum(_ladder(bins, finest, pieces, steps=6), finest // 4)
+        nsides = np.maximum(_ladder(bins, finest, pieces, bins.edges[:-1] / steps), finest // 4)
         self.levels = list(_levels(footprint, pieces, bins, nsides))
 
     def __call__(self, correlations: Sequence[Correlation]) -> np.ndarray:
@@ -149,7 +163,7 @@ class GridEstimator:
             terms[..., part] = [[pairs[four[k]].sum(0) for four in products] for k in range(4)]
         for dd, c in zip(terms[0], correlations, strict=True):
             if isinstance(c.second, Sample):
-                dd /= 1 - c.first.self_pairs(c.second).sum() / _pair_weight(c)
+                dd /= 1 - c.first.self_pairs(c.second).sum() / _pair_weight(*c[:2])
         return landy_szalay(*terms)
 
     @staticmethod
@@ -170,20 +184,27 @@ class _Tally:
     variance: np.ndarray
     """Of w from the grid, in each bin: with gridded DD, and with exact DD."""
     nsides: np.ndarray
-    exact: PatchCounts | None = None
+    exact: dict[int, np.ndarray] = field(default_factory=dict)
+    """The first bins of the `countable` terms."""
 
     @classmethod
     def empty(cls, c: Correlation, footprint: Footprint, patches: Patches, bins: Bins) -> "_Tally":
         share = {f: _shares(f, footprint, patches) for f in dict.fromkeys(c)}
         possible = [PatchCounts.possible(share[a], share[b]) for a, b in c.terms]
-        dd = possible_pairs(c.first, c.second, patches)
-        possible[0] = PatchCounts(dd.ends / _pair_weight(c), dd.within / _pair_weight(c))
+        own = own_pairs(c.first, c.second, patches)
+        possible[0] = PatchCounts.possible(share[c.first], share[c.second], own)
         counts = np.zeros((4, 2, patches.count, bins.count))
         return cls(c, bins, possible, counts, np.zeros((2, bins.count)), np.zeros(bins.count, int))
 
     @property
     def exact_bins(self) -> int:
-        return 0 if self.exact is None else self.exact.ends.shape[1]
+        return max((counts.shape[-1] for counts in self.exact.values()), default=0)
+
+    @property
+    def countable(self) -> dict[int, tuple[Any, Any]]:
+        """The terms that are between two catalogues of points: as a rule, DD alone."""
+        terms = enumerate(self.correlation.terms)
+        return {k: fields for k, fields in terms if all(map(has_positions, fields))}
 
     def products(self) -> Iterator[Product]:
         for a, b in self.correlation.terms:
@@ -199,15 +220,19 @@ class _Tally:
         rr = self.counts[3, 0, :, part].sum(axis=0)
         _check_overlap(rr, grids)
         misplaced = (grid.blur[1:] + grid.blur[:-1]) / np.diff(grids.edges)
-        d1, d2, r1, r2 = (grid.roughness[field] for field in c)
+        noise = np.array([grid.roughness[a] * grid.roughness[b] for a, b in c.terms])
+        countable = np.isin(range(4), list(self.countable))
+        remaining = noise[:3] @ ~countable[:3]
         orders = 2 if c.first is c.second else 1
-        self.variance[:, part] = np.outer([d1 * d2, d1 * r2 + r1 * d2], orders * misplaced / rr)
-        self.variance[0, part][grids.edges[:-1] < MIN_STEPS_DD * grids.cell] = np.inf
+        self.variance[:, part] = np.outer(
+            [noise @ countable or remaining, remaining], orders * misplaced / rr
+        )
+        if self.countable:
+            self.variance[0, part][grids.edges[:-1] < MIN_STEPS_DD * grids.cell] = np.inf
 
     def terms(self) -> list[Term]:
-        if self.exact is not None:
-            exact = np.stack([self.exact.ends, self.exact.within])
-            self.counts[0, ..., : self.exact_bins] = exact / _pair_weight(self.correlation)
+        for k, counts in self.exact.items():
+            self.counts[k, ..., : self.exact_bins] = counts
         return [Term(PatchCounts(*c), n) for c, n in zip(self.counts, self.possible, strict=True)]
 
     def predicted_error(self) -> np.ndarray:
@@ -220,19 +245,17 @@ def _by_patch(a: Field, b: Field) -> list[Product]:
     return [Product(a, b), Product(b, a), Product(a, b, within=True)]
 
 
-def _pair_weight(c: Correlation) -> float:
-    return c.first.weights.sum() * c.second.weights.sum()
+def _pair_weight(first: Sample, second: Sample) -> float:
+    return first.weights.sum() * second.weights.sum()
 
 
-def _shares(field: Field, footprint: Footprint, patches: Patches) -> np.ndarray:
+def _shares(points: Field, footprint: Footprint, patches: Patches) -> np.ndarray:
     """The share of a field that lies in each patch."""
-    if isinstance(field, Sample):
-        if (footprint.index(field.points) < 0).any():
-            raise InputError("Some galaxies lie outside the footprint. Cut the sample to it first.")
-        cells = field.counts(patches)
-    else:
-        cells = footprint.expected(field, patches.nside)
-    return np.bincount(patches.values, cells) / cells.sum()
+    catalogue = isinstance(points, Sample) and has_positions(points)
+    if catalogue and (footprint.index(cast(Sample, points).points) < 0).any():
+        raise InputError("Some galaxies lie outside the footprint. Cut the sample to it first.")
+    cells = values_of(points, footprint, patches.nside).at(patches.pixels, patches.nside)
+    return np.bincount(patches.values, cells, patches.count) / cells.sum()
 
 
 def _nside_for_step(step: float, patches: Patches) -> int:
@@ -240,8 +263,8 @@ def _nside_for_step(step: float, patches: Patches) -> int:
     return max(patches.nside, 2 ** max(0, int(np.ceil(np.log2(cell_size(1) / step)))))
 
 
-def _ladder(bins: Bins, finest: int, patches: Patches, *, steps: int) -> np.ndarray:
-    """The nside for each bin: four times coarser whenever that leaves `steps` in the angle."""
+def _ladder(bins: Bins, finest: int, patches: Patches, steps: np.ndarray) -> np.ndarray:
+    """The nside for each bin: four times coarser whenever its largest step allows."""
     if bins.max > MAX_THETA:
         raise InputError(
             f"The map estimator stops at {MAX_THETA}′, and the bins reach {bins.max:g}′. "
@@ -250,7 +273,7 @@ def _ladder(bins: Bins, finest: int, patches: Patches, *, steps: int) -> np.ndar
     nsides, nside = np.empty(bins.count, int), finest
     for k, theta in enumerate(bins.edges[:-1]):
         worthwhile = bins.max > 2 * theta
-        while worthwhile and nside > patches.nside and theta > steps * 4 * cell_size(nside):
+        while worthwhile and nside > patches.nside and steps[k] > 4 * cell_size(nside):
             nside = max(nside // 4, patches.nside)
         nsides[k] = nside
     return nsides
@@ -284,8 +307,8 @@ def _check_overlap(rr: np.ndarray, grids: Grids) -> None:
         )
 
 
-def _check_pairs(c: Correlation, footprint: Footprint, theta: float) -> None:
-    pairs = len(c.first) * len(c.second) * min(1, np.pi * theta**2 / (footprint.area * 3600))
+def _check_pairs(first: Sample, second: Sample, footprint: Footprint, theta: float) -> None:
+    pairs = len(first) * len(second) * min(1, np.pi * theta**2 / (footprint.area * 3600))
     if pairs > MAX_EXACT_PAIRS:
         raise InputError(
             f"The accuracy asked for needs exact counts of {pairs:.1e} pairs out to {theta:.3g}′, "

@@ -50,7 +50,7 @@ def count_pairs(
 
 
 def _forest(sample: Sample, patches: Patches, pool: ThreadPoolExecutor) -> dict[int, Tree]:
-    patch = patches.nearest(sample.points)
+    patch = patches.of(sample)
 
     def grow(p: int) -> Tree:
         rows = np.flatnonzero(patch == p)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -53,14 +54,14 @@ def measure_with_randoms(
 def treecorr_pairs(
     first: Sample, second: Sample, patches: Patches, edges: np.ndarray, *, threads: int = 1
 ) -> PatchCounts:
-    """Pairs between logarithmic edges by TreeCorr, with `bin_slop=0`.
+    """Pairs by TreeCorr, with `bin_slop=0`.
 
     Its default tolerance can be several σ from exact counts, and one that is safe saves little.
     """
     import treecorr
 
     def catalogues(sample: Sample) -> dict[int, treecorr.Catalog]:
-        patch, (ra, dec) = patches.nearest(sample.points), sample.angles
+        patch, (ra, dec) = patches.of(sample), sample.angles
         rows = {p: patch == p for p in np.unique(patch[sample.weights != 0])}
         return {
             p: treecorr.Catalog(
@@ -69,22 +70,27 @@ def treecorr_pairs(
             for p, r in rows.items()
         }
 
-    binning = {"min_sep": edges[0], "max_sep": edges[-1], "nbins": len(edges) - 1}
-    counter = treecorr.NNCorrelation(
-        **binning, sep_units="arcmin", metric="Arc", bin_slop=0, angle_slop=1
-    )
+    # It takes logarithmic bins together, and any others one at a time.
+    whole = np.allclose(edges, np.geomspace(edges[0], edges[-1], len(edges)), rtol=1e-12, atol=0)
+    options = {"sep_units": "arcmin", "metric": "Arc", "bin_slop": 0, "angle_slop": 1}
+    counters = [
+        treecorr.NNCorrelation(min_sep=run[0], max_sep=run[-1], nbins=len(run) - 1, **options)
+        for run in ([edges] if whole else pairwise(edges))
+    ]
+
+    def count(a: treecorr.Catalog, b: treecorr.Catalog) -> np.ndarray:
+        for counter in counters:
+            counter.clear()
+            if a is b:
+                counter.process_auto(a, num_threads=threads)
+            else:
+                counter.process_cross(a, b, num_threads=threads)
+        return np.concatenate([counter.weight for counter in counters]) * (2 if a is b else 1)
+
     ours = catalogues(first)
     theirs = ours if first is second else catalogues(second)
     counts = np.zeros((patches.count, patches.count, len(edges) - 1))
     for p, a in ours.items():
         for q, b in theirs.items():
-            counter.clear()
-            if a is b:
-                counter.process_auto(a, num_threads=threads)
-                counts[p, p] = 2 * counter.weight
-            elif first is second and q < p:
-                counts[p, q] = counts[q, p]
-            else:
-                counter.process_cross(a, b, num_threads=threads)
-                counts[p, q] = counter.weight
+            counts[p, q] = counts[q, p] if first is second and q < p else count(a, b)
     return PatchCounts.from_matrix(counts)

@@ -1,31 +1,49 @@
 """w(θ) for the named samples of a survey, by whichever engine its inputs call for."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from functools import cache
+from itertools import chain
+from typing import Any, Literal, cast
 
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import ACCURACY, Jackknife, Measurement, Pair
+from wtheta.clustering.grids import Elsewhere, Field
 from wtheta.clustering.map_engine import Correlation, measure
 from wtheta.clustering.point_engine import Counter, measure_with_randoms
+from wtheta.clustering.withheld import beyond
+from wtheta.sky.counts import has_positions, pixelisation_of
 from wtheta.sky.maps import Footprint, Selection
 from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
+
+Apply = Literal["randoms", "weights"]
 
 
 def correlations(
     samples: Mapping[str, Sample],
     pairs: Sequence[Sequence[str]],
     selections: Mapping[str, Selection] | None = None,
-    apply: Literal["randoms", "weights"] = "randoms",
+    apply: Apply | Mapping[str, Apply] = "randoms",
+    *,
+    randoms: Mapping[str, Sample] | None = None,
+    footprints: Mapping[str, Footprint] | None = None,
 ) -> list[Correlation]:
-    """Pairs of samples, with their selections as organised randoms or as photometric weights."""
-    selections = selections or {}
-    if selections and apply == "weights":
-        weighted = {n: s.weighted(selections[n].weights(s.points)) for n, s in samples.items()}
-        return correlations(weighted, pairs)
-    return [
-        Correlation(samples[a], samples[b], selections.get(a), selections.get(b)) for a, b in pairs
-    ]
+    """Pairs of samples, with their selections as organised randoms or as photometric weights.
+
+    A sample may have its own `randoms`, or, if the surveys differ, its own footprint.
+    """
+
+    @cache
+    def fields(name: str) -> tuple[Sample, Field]:
+        sample, selection = samples[name], (selections or {}).get(name)
+        if selection and (apply if isinstance(apply, str) else apply[name]) == "weights":
+            sample, selection = sample.weighted(selection.weights(sample.points)), None
+        if randoms and name in randoms:
+            points = randoms[name]
+            return sample, points.weighted(selection.at(points.points)) if selection else points
+        return sample, Elsewhere(footprints[name], selection) if footprints else selection
+
+    return [Correlation(fields(a)[0], fields(b)[0], fields(a)[1], fields(b)[1]) for a, b in pairs]
 
 
 def measure_survey(
@@ -36,35 +54,40 @@ def measure_survey(
     bins: Bins,
     *,
     selections: Mapping[str, Selection] | None = None,
-    apply: Literal["randoms", "weights"] = "randoms",
+    apply: Apply | Mapping[str, Apply] = "randoms",
     randoms: Mapping[str, Sample] | None = None,
+    footprints: Mapping[str, Footprint] | None = None,
     jackknife: Jackknife = "match",
     accuracy: float = ACCURACY,
     counter: Counter = "exact",
     threads: int = 1,
     withhold: bool = True,
 ) -> dict[Pair, Measurement]:
-    """Correlate pairs of samples, with each one's own `randoms` if given and else the footprint."""
-    wanted = correlations(samples, pairs, selections, apply)
-    if randoms:
-        if selections and apply == "randoms":
-            randoms = {n: r.weighted(selections[n].at(r.points)) for n, r in randoms.items()}
-        fours = [
-            (c.first, c.second, randoms[a], randoms[b])
-            for c, (a, b) in zip(wanted, pairs, strict=True)
-        ]
-        results = measure_with_randoms(
-            fours, patches, bins, jackknife=jackknife, counter=counter, threads=threads
-        )
+    """Correlate pairs of samples: by their points if all have `randoms`, and else on grids."""
+    wanted = correlations(samples, pairs, selections, apply, randoms=randoms, footprints=footprints)
+    options: dict[str, Any] = {"jackknife": jackknife, "threads": threads}
+    if all(map(has_positions, chain(*wanted))):
+        results = measure_with_randoms(cast(Any, wanted), patches, bins, counter=counter, **options)
     else:
-        results = measure(
-            wanted,
-            footprint,
-            patches,
-            bins,
-            jackknife=jackknife,
-            accuracy=accuracy,
-            threads=threads,
-            withhold=withhold,
-        )
+        options |= {"accuracy": accuracy, "withhold": withhold}
+        results = measure_on_grids(wanted, footprint, patches, bins, **options)
     return {(a, b): result for (a, b), result in zip(pairs, results, strict=True)}
+
+
+def measure_on_grids(
+    wanted: Sequence[Correlation],
+    footprint: Footprint,
+    patches: Patches,
+    bins: Bins,
+    **options: Any,
+) -> list[Measurement]:
+    """By the map engine, which is spared the angles within the pixels of any map of counts."""
+    limits = [max(p.smallest if p else 0 for p in map(pixelisation_of, c[:2])) for c in wanted]
+    results: dict[int, Measurement] = {}
+    for limit in dict.fromkeys(limits):
+        group = [k for k, own in enumerate(limits) if own == limit]
+        found = measure(
+            [wanted[k] for k in group], footprint, patches, beyond(bins, limit), **options
+        )
+        results |= {k: m.padded(bins) for k, m in zip(group, found, strict=True)}
+    return [results[k] for k in range(len(wanted))]

@@ -7,7 +7,8 @@ import numpy as np
 from numba import njit
 from scipy.fft import next_fast_len
 
-from wtheta.sky.patches import Patches, bisect, long_axis
+from wtheta.sky.patches import Patches
+from wtheta.sky.pieces import bisect, long_axis
 from wtheta.sky.pixels import ARCMIN, pixel_size
 
 
@@ -61,7 +62,9 @@ def make_tiles(patches: Patches, side: float) -> list[Tile]:
             height = np.abs(xyz[cells] @ frame[2]).max() + _cell_radius(patches)
             yield Tile(patch, cells, frame, height)
 
-    return [t for p in range(patches.count) for t in pieces(p, np.flatnonzero(patches.values == p))]
+    return [
+        t for p in np.unique(patches.values) for t in pieces(p, np.flatnonzero(patches.values == p))
+    ]
 
 
 def make_window(

@@ -1,11 +1,12 @@
 """Settings that every analysis has."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from wtheta import theory
+from wtheta.clustering.bins import Bins
 from wtheta.config.advice import checked
 from wtheta.config.base import Name, Nside, Section, merged
 from wtheta.theory import J21
@@ -40,12 +41,22 @@ class Measure(Section):
     theta: tuple[PositiveFloat, PositiveFloat] = (3, 300)
     """The smallest and largest angle, in arcmin."""
     bins: int = Field(30, ge=1, le=500)
-    """Logarithmic bins between them."""
-    patches: int | None = Field(None, ge=2, le=1000)
-    """Jackknife patches. By default 31, or 100 if any sample is fitted."""
+    """The number of bins between them."""
+    spacing: Literal["log", "linear"] = "log"
+    """Of those bins: `log` or `linear`."""
+    edges: list[PositiveFloat] | None = None
+    """Every edge of the bins, in arcmin, in place of those three settings."""
+    patches: Annotated[int, Field(ge=2, le=1000)] | Annotated[str, Field(pattern=r"\D")] | None = (
+        None
+    )
+    """The number of jackknife patches, or TreeCorr's file of their centres. By default those of
+    `survey.patch`, or else 31, or 100 if any sample is fitted."""
     jackknife: Literal["match", "delete_one"] = "match"
     """How pairs between patches count: `match` (Mohammad & Percival 2022), or the papers' plain
     `delete_one`."""
+    covariance: Literal["auto", "jackknife", "gaussian", "hybrid"] = "auto"
+    """That of the data vector: `jackknife`, `gaussian` or `hybrid`. `auto` takes the first if there
+    are twice as many patches as entries, and else the last."""
     accuracy: PositiveFloat = 0.1
     """With a mask: the numerical error allowed in any bin, as a share of its jackknife error."""
     counter: Literal["exact", "treecorr"] = "exact"
@@ -55,7 +66,14 @@ class Measure(Section):
     def _increasing(self) -> Self:
         if self.theta[0] >= self.theta[1]:
             raise ValueError("give the smaller angle of `theta` first.")
+        _ = self.binning
         return self
+
+    @property
+    def binning(self) -> Bins:
+        if self.edges is not None:
+            return Bins.from_edges(self.edges)
+        return (Bins.linear if self.spacing == "linear" else Bins)(*self.theta, self.bins)
 
 
 class Calibration(Section):
@@ -135,7 +153,8 @@ class Fit(Section):
 
 class Analysis(Section):
     cross: list[tuple[Name, Name]] | None = None
-    """Pairs of samples to cross-correlate. For KiDS-Bright's bins, 1–2 and 1a–2a by default."""
+    """Pairs of samples to cross-correlate, also of other `catalogues`. For KiDS-Bright's bins,
+    1–2 and 1a–2a by default."""
     correction: Name = "som"
     """The set-up that gives the answer."""
     compare: list[Name] | None = None

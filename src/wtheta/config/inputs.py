@@ -52,8 +52,11 @@ class Randoms(Positions):
 
 
 class Survey(Positions):
-    catalogue: str
-    """The galaxies: FITS, Parquet (or a folder of it), HDF5, ECSV, CSV or text."""
+    catalogue: str | None = None
+    """The galaxies: FITS, Parquet (or a folder of it), HDF5, ECSV, CSV or text. Give this or
+    `counts`, unless only `lrg` is wanted."""
+    counts: MapFile | None = None
+    """A HEALPix map of the number of galaxies on the `mask`, in place of a catalogue."""
     mask: MapFile | None = None
     """The observed fraction of each pixel, or the word `tiles` for the mask images beside the
     tiles' catalogues. Give this or `randoms`."""
@@ -67,14 +70,24 @@ class Survey(Positions):
     """The column whose histogram is a sample's n(z)."""
     cut: str | None = None
     """A condition that every sample must pass, such as `masked == 0`."""
+    patch: str | None = None
+    """A column that gives each galaxy's jackknife patch, and each random's if they have it."""
     split: str | None = None
     """A condition, such as `u - i > 2.66`, by which the report splits galaxies and clones."""
 
     @model_validator(mode="after")
     def _one_sky(self) -> Self:
-        if (self.mask is None) == (self.randoms is None):
+        if (self.mask is None) == (self.randoms is None) and (self.mask or self.has_galaxies):
             raise ValueError("give either `mask` or `randoms`.")
+        by_row = ("catalogue", "randoms", "id", "weight", "redshift", "cut", "patch", "split")
+        for key in by_row if self.counts else ():
+            if getattr(self, key):
+                raise ValueError(f"`counts` is a map, which cannot have `{key}`. Leave one out.")
         return self
+
+    @property
+    def has_galaxies(self) -> bool:
+        return bool(self.catalogue or self.counts)
 
 
 class Tracer(Positions):
@@ -126,6 +139,8 @@ class SampleCut(Section):
 
     cut: str | None = None
     """A condition on any columns, such as `0.2 < z <= 0.5`. A plain string stands for this."""
+    counts: MapFile | None = None
+    """Its own map, if the survey is one of `counts`."""
     nz: RedshiftTable | None = None
     """Its n(z), in place of the histogram of `survey.redshift`."""
 
@@ -152,27 +167,6 @@ class Reference(Positions):
     """Jackknife patches."""
     cut: str | None = None
     """Its limit, such as `MAG_AUTO_CALIB < 19.8`, to try on the survey's galaxies too."""
-
-
-class Tiles(Section):
-    catalogues: str | None = None
-    """A pattern with `*` for the files. Give this or `list`."""
-    list: str | None = None
-    """A file of their names or addresses, or the release's wget script, which is never run."""
-    folder: str = "resources/tiles"
-    """With `list`: where the files are, or are downloaded to."""
-    url: str | None = Field(None, pattern="^https?://")
-    """With `list`: the address under which plain names are found."""
-    cut: str | None = "MASK & 28668 == 0"
-    """The rows to use."""
-    batch: int = Field(100, ge=1)
-    """Tiles in one job. Results do not depend on it."""
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if (self.catalogues is None) == (self.list is None):
-            raise ValueError("give either `catalogues` or `list`.")
-        return self
 
 
 class Synthetic(Section):

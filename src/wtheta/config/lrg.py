@@ -7,6 +7,7 @@ from pydantic import Field, PositiveFloat, field_validator
 from wtheta.config.analysis import Analysis
 from wtheta.config.base import Name, Section
 from wtheta.config.inputs import Positions
+from wtheta.config.tiles import Photometry
 from wtheta.kids.presets import BANDS, RED_SAMPLES
 
 
@@ -53,27 +54,33 @@ class Lrg(Analysis):
     """Spectroscopic surveys, by name. Of repeated objects, the earlier survey's is kept."""
     held_out: float = Field(0.3, gt=0, lt=1)
     """The share of spectra that only judge the redshifts and give the n(z)."""
-    bands: list[str] = Field(list(BANDS[:5]), min_length=2)
-    """Of the template."""
+    bands: list[Name] | None = Field(None, min_length=2)
+    """Of the template. By default all, but for KiDS u to Z."""
     z_range: tuple[PositiveFloat, PositiveFloat] = (0.05, 0.9)
     """Of the template."""
     alpha: float = -1
     """The faint-end slope of the prior on luminosity."""
     pivot: str | None = None
-    """A table of `z` and `m_pivot` in the r band. By default redMaPPer's, for SDSS r."""
+    """A table of `z` and `m_pivot` in the reference band. By default redMaPPer's, for SDSS r."""
     samples: dict[Name, RedSample] = {name: RedSample(**s) for name, s in RED_SAMPLES.items()}
     """Samples of constant comoving density, by name. By default the paper's dense and luminous."""
     morphology: Morphology | None = None
     """A catalogue to compare the calibration field's red galaxies with."""
-    keep: list[str] = ["ID"]
-    """Columns of the tiles to carry into the samples."""
+    keep: list[str] | None = None
+    """Columns of the tiles to carry into the samples. For KiDS, `ID` by default."""
 
-    @field_validator("bands")
-    @classmethod
-    def _known(cls, bands: list[str]) -> list[str]:
-        if not set(bands) <= set(BANDS):
-            raise ValueError(f"choose from {', '.join(BANDS)}.")
-        return bands
+    def resolve(self, photometry: Photometry) -> None:
+        """Fill in what depends on the tiles' bands."""
+        known = list(photometry.bands)
+        is_kids = known == list(BANDS)
+        self.bands = self.bands or (known[:5] if is_kids else known)
+        self.keep = ["ID"] * is_kids if self.keep is None else self.keep
+        if not set(self.bands) <= set(known):
+            raise ValueError(f"for `lrg.bands`, choose from {', '.join(known)}.")
+        if photometry.reference.lower() != "r" and not self.pivot:
+            raise ValueError(
+                f"the built-in pivot is in r. Give `lrg.pivot` in {photometry.reference}."
+            )
 
     @property
     def bins(self) -> dict[str, tuple[str, float, float]]:

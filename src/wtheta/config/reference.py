@@ -9,6 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from wtheta.config.advice import section_in
 from wtheta.config.analysis import Analysis
+from wtheta.config.catalogues import Catalogue
 from wtheta.config.setups import MethodSettings
 from wtheta.selection.registry import METHODS
 
@@ -20,7 +21,9 @@ def reference(model: type[BaseModel]) -> str:
 
 def _rows(model: type[BaseModel], prefix: str) -> Iterator[str]:
     for name, field in model.model_fields.items():
-        if prefix and issubclass(model, Analysis) and name in Analysis.model_fields:
+        if model is Catalogue or (
+            prefix and issubclass(model, Analysis) and name in Analysis.model_fields
+        ):
             continue
         section, named = section_in(field.annotation), get_origin(field.annotation) is dict
         value = field.get_default(call_default_factory=True)

@@ -45,7 +45,7 @@ class Likelihood:
         if not measurement.reported[model.kept][0]:
             model = replace(model, theta_min=model.bins.edges[measurement.reported.argmax()])
         kept = model.kept
-        patches, bins = len(measurement.resamplings), int(kept.sum())
+        patches, bins = measurement.patches, int(kept.sum())
         if patches <= bins + 2:
             raise InputError(
                 f"`{name}` has {patches} jackknife patches for {bins} fitted bins. Use at least "

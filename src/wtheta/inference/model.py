@@ -9,6 +9,7 @@ from scipy.interpolate import BSpline, make_interp_spline
 from wtheta import theory
 from wtheta.clustering.bins import Bins
 from wtheta.errors import InputError
+from wtheta.sky.counts import Pixelisation
 from wtheta.sky.maps import Footprint
 from wtheta.sky.pixels import ARCMIN
 from wtheta.sky.redshifts import Redshifts
@@ -92,8 +93,17 @@ def true_redshifts(estimated: Redshifts, dz: float) -> Redshifts:
     return Redshifts(positive, np.interp(positive, z, estimated.n))
 
 
-def build_model(setup: Setup, bins: Bins, footprint: Footprint, cosmology: Cosmology) -> Model:
-    """Tabulate the model. Calls in one process share a single run of CAMB for each cosmology."""
+def build_model(
+    setup: Setup,
+    bins: Bins,
+    footprint: Footprint,
+    cosmology: Cosmology,
+    pixelisation: Pixelisation | None = None,
+) -> Model:
+    """Tabulate the model, smoothed like any map of counts that was measured.
+
+    Calls in one process share a single run of CAMB for each cosmology.
+    """
     theta_min = minimum_angle(setup.min_scale, setup.redshifts.mean, cosmology)
     if bins.between(theta_min, np.inf).sum() < 2:
         raise InputError(
@@ -102,6 +112,7 @@ def build_model(setup: Setup, bins: Bins, footprint: Footprint, cosmology: Cosmo
         )
     shifted = [true_redshifts(setup.redshifts, dz) for dz in setup.shifts(DZ_NODES)]
     spectra = np.array([theory.matter_spectra(cosmology, [nz])[0, 0] for nz in shifted])
+    spectra *= pixelisation.window(theory.ELL) if pixelisation else 1
     constraints = theory.integral_constraint(spectra, footprint)
     table = theory.binned_w(spectra, bins.edges) - constraints[:, None]
     return Model(setup, bins, theta_min, table, float(constraints[len(constraints) // 2]))

@@ -27,6 +27,7 @@ from wtheta.io.tables import (
 )
 from wtheta.io.units import ANGLE_UNITS, degrees_in
 from wtheta.sky.cuts import match_name
+from wtheta.sky.patches import PATCH
 from wtheta.sky.pixels import FINEST, pixels_of, unit_vectors
 from wtheta.sky.sample import Sample
 
@@ -72,7 +73,11 @@ def sample_from(
         _check(np.isfinite(weights) & (weights >= 0), rows, path, f"a negative or blank `{weight}`")
         if not weights.any():
             raise InputError(f"Every `{weight}` in {path} is zero. Name another column.")
-    values = {name: measured(table, e)[rows] for name, e in (columns or {}).items()}
+    # Among patches, 99 is a number like any other.
+    values = {
+        name: (numbers if name == PATCH else measured)(table, expression)[rows]
+        for name, expression in (columns or {}).items()
+    }
     angles = read_angles(table, rows, ra=ra, dec=dec, unit=unit, alone=alone)
     return Sample.from_angles(*angles, weights, {**values, "input_row": rows})
 

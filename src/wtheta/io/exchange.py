@@ -3,12 +3,12 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.estimator import Measurement, Pair, is_singular, joint_covariance
+from wtheta.clustering.estimator import Measurement, Pair
 from wtheta.io.store import Provenance
 from wtheta.sky.redshifts import Redshifts
 
@@ -16,24 +16,31 @@ Points = tuple[Bins, np.ndarray, np.ndarray]
 """A correlation's bins, which of them are given, and w in those."""
 
 
-def write_data_vector(
-    path: Path | str,
-    measurements: Mapping[Pair, Measurement],
-    redshifts: Mapping[str, Redshifts],
-    provenance: Provenance,
-    **notes: Any,
-) -> None:
-    """Every angle that is not withheld, with the joint covariance as it was measured."""
-    points = {pair: (m.bins, m.reported, m.w[m.reported]) for pair, m in measurements.items()}
-    given = np.concatenate([m.reported for m in measurements.values()])
-    covariance = joint_covariance(list(measurements.values()))[np.ix_(given, given)]
-    patches = len(next(iter(measurements.values())).resamplings)
-    notes |= {
-        "bins": "Angles are in arcmin; w is a bin average, with its integral constraint still in.",
-        "covariance": f"The jackknife's, from {patches} patches, with no Hartlap factor.",
-        "singular": is_singular(int(given.sum()), patches),
-    }
-    write_sacc(path, points, covariance, redshifts, provenance.meta | notes)
+class DataVector(NamedTuple):
+    """What another code needs."""
+
+    measurements: Mapping[Pair, Measurement]
+    covariance: np.ndarray
+    """Of every entry, with those that are withheld."""
+    redshifts: Mapping[str, Redshifts]
+    notes: Mapping[str, Any]
+
+    @property
+    def points(self) -> dict[Pair, Points]:
+        return {
+            pair: (m.bins, m.reported, m.w[m.reported]) for pair, m in self.measurements.items()
+        }
+
+    @property
+    def given_covariance(self) -> np.ndarray:
+        given = np.concatenate([m.reported for m in self.measurements.values()])
+        return self.covariance[np.ix_(given, given)]
+
+
+def write_data_vector(path: Path | str, vector: DataVector, provenance: Provenance) -> None:
+    """In SACC: every angle that is not withheld."""
+    meta = {**provenance.meta, **vector.notes}
+    write_sacc(path, vector.points, vector.given_covariance, vector.redshifts, meta)
 
 
 def write_sacc(

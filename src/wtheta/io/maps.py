@@ -15,7 +15,7 @@ from wtheta.io.columnar import choose_part
 from wtheta.io.reading import reading
 from wtheta.sky.cuts import match_name
 from wtheta.sky.gaps import is_marked
-from wtheta.sky.maps import Footprint, SkyMap
+from wtheta.sky.maps import Footprint, Rotated, SkyMap
 from wtheta.sky.pixels import centres, children, find, neighbours, pixels_of
 
 MapLike: TypeAlias = Any
@@ -82,11 +82,13 @@ def read_map(
     column: str | None = None,
     missing: Sequence[float] = (),
     mask: bool = False,
+    regrid: bool = True,
 ) -> SkyMap:
     """The pixels with data, NESTED and equatorial. Arguments overrule the file's header.
 
     `missing` lists values that mark a pixel without data, besides those that the file names.
     Of several columns the first is read, or for a `mask` the one that is called a fraction.
+    An nside that is no power of two is refused, unless we may `regrid` it.
     """
     if isinstance(path, str | PathLike):
         found = _read_file(path := Path(path), hdu, column, mask)
@@ -100,6 +102,8 @@ def read_map(
     if pixels.min() < 0 or pixels.max() >= 12 * nside**2:
         raise InputError(f"{path} has pixel numbers beyond nside {nside}. Correct its NSIDE.")
     if nside.bit_count() != 1:
+        if not regrid:
+            raise InputError(f"{path} has nside {nside}. Count in pixels of a power of two.")
         if ordering != "ring":
             raise InputError(f"{path} has nside {nside}, which cannot be NESTED. Set `ordering`.")
         nside, pixels, values = _regridded(nside, pixels, values)
@@ -271,4 +275,4 @@ def _equatorial(source: SkyMap, frame: Frame) -> SkyMap:
     pixels = np.union1d(landed, neighbours(nside, landed))
     pixels = pixels[pixels >= 0]
     index = source.index(pixels_of(nside, centres(nside, pixels) @ rotation), nside)
-    return SkyMap(nside, pixels[index >= 0], source.values[index[index >= 0]])
+    return Rotated(nside, pixels[index >= 0], source.values[index[index >= 0]])

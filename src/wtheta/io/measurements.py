@@ -3,31 +3,26 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from astropy.table import Table, vstack
 
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.estimator import Measurement, Pair, is_singular, joint_covariance
-from wtheta.clustering.withheld import REASON
+from wtheta.clustering.estimator import (
+    Measurement,
+    Pair,
+    is_singular,
+    jackknife_patches,
+    joint_covariance,
+)
+from wtheta.clustering.withheld import why_withheld
 from wtheta.errors import InputError
 from wtheta.io import store
-from wtheta.sky.maps import Footprint
-from wtheta.sky.redshifts import Redshifts
+from wtheta.io.context import Context, packed
 
 Measurements = Mapping[Pair, Measurement]
-PARTS = ("w", "resamplings", "added_covariance")
-
-
-class Context(NamedTuple):
-    """What a final result holds besides its measurements."""
-
-    window: Footprint | None
-    nz: Mapping[str, Redshifts]
-    setup: str | None
-    assessment: Table
-    weights: Mapping[str, np.ndarray]
+PARTS = ("w", "resamplings", "added_covariance", "share")
 
 
 def measurement_table(measurements: Measurements, **beside: Measurements) -> Table:
@@ -50,29 +45,16 @@ def write_measurements(
     context: Context | None = None,
     **beside: Measurements,
 ) -> None:
-    """The joint covariance, with the jackknife behind it, and then the table."""
+    """The jackknife's joint covariance, with its resamplings, and then the table."""
     arrays = {"w": None, "covariance": joint_covariance(list(measurements.values()))}
     arrays |= _arrays(measurements, "")
     for name, version in beside.items():
         arrays |= _arrays(version, name)
     bins = next(iter(measurements.values())).bins
-    meta: dict[str, Any] = {"pairs": list(measurements), "bins": asdict(bins)}
-    if context:
-        arrays |= {f"nz_{k}": np.array([nz.z, nz.n]) for k, nz in enumerate(context.nz.values())}
-        arrays |= {f"weights_{k}": weights for k, weights in enumerate(context.weights.values())}
-        if window := context.window:
-            arrays |= {"window_pixels": window.pixels, "window": window.values}
-            meta["window_nside"] = window.nside
-        meta |= {
-            "nz": {name: nz.shift_error for name, nz in context.nz.items()},
-            "weights": list(context.weights),
-            "setup": context.setup,
-            "assessment": {
-                column.name: column.tolist() for column in context.assessment.itercols()
-            },
-        }
+    more, meta = packed(context) if context else ({}, {})
+    meta |= {"pairs": list(measurements), "bins": asdict(bins)}
     table = measurement_table(measurements, **beside)
-    store.write_arrays(path, arrays, provenance, table=table, **meta, **table.meta)
+    store.write_arrays(path, arrays | more, provenance, table=table, **meta, **table.meta)
 
 
 def read_measurements(path: Path | str, version: str = "") -> dict[Pair, Measurement]:
@@ -83,20 +65,8 @@ def read_measurements(path: Path | str, version: str = "") -> dict[Pair, Measure
     pairs, bins, names = meta["pairs"], Bins(**meta["bins"]), _names(version)
     if names[0] not in arrays:
         return {}
-    parts = (np.split(arrays[name], len(pairs), axis=-1) for name in names)
+    parts = (np.split(arrays[name], len(pairs), axis=-1) for name in names if name in arrays)
     return {(a, b): Measurement(bins, *rest) for (a, b), *rest in zip(pairs, *parts, strict=True)}
-
-
-def read_context(path: Path | str) -> Context:
-    arrays, meta = store.read_arrays(path)
-    nside, shifts = meta.get("window_nside"), meta.get("nz", {}).items()
-    return Context(
-        nside and Footprint(nside, arrays["window_pixels"], arrays["window"]),
-        {n: Redshifts(*arrays[f"nz_{k}"], shift_error=dz) for k, (n, dz) in enumerate(shifts)},
-        meta.get("setup"),
-        Table(meta.get("assessment", {})),
-        {name: arrays[f"weights_{k}"] for k, name in enumerate(meta.get("weights", ()))},
-    )
 
 
 def _names(version: str) -> list[str]:
@@ -108,12 +78,16 @@ def _arrays(measurements: Measurements, version: str) -> dict[str, Any]:
         (m.w, m.resamplings, m.added_covariance + np.zeros((m.bins.count,) * 2))
         for m in measurements.values()
     )
-    return dict(zip(_names(version), map(np.hstack, zip(*parts, strict=True)), strict=True))
+    arrays = [np.hstack(part) for part in zip(*parts, strict=True)]
+    if shares := [m.share for m in measurements.values() if m.share is not None]:
+        arrays.append(np.hstack(shares))
+    return dict(zip(_names(version), arrays, strict=False))
 
 
 def _notes(measurements: Measurements) -> dict[str, Any]:
-    patches, entries = np.hstack([m.resamplings for m in measurements.values()]).shape
-    notes: dict[str, Any] = {"patches": patches, "singular": is_singular(entries, patches)}
+    patches = jackknife_patches(measurements.values())
+    singular = is_singular(sum(int(m.reported.sum()) for m in measurements.values()), patches)
+    notes: dict[str, Any] = {"covariance": "jackknife", "patches": patches, "singular": singular}
     if not all(m.reported.all() for m in measurements.values()):
-        notes["withheld"] = f"Some w are NaN. {REASON}"
+        notes["withheld"] = f"Some w are NaN. {why_withheld(measurements.values())}"
     return notes

@@ -11,11 +11,12 @@ from astropy.table import Column, Table, vstack
 
 from wtheta.io import store
 from wtheta.io.measurements import read_measurements as read_measurements
+from wtheta.io.patches import read_patches as read_patches
 from wtheta.io.redshifts import read_redshifts as read_redshifts
 from wtheta.io.store import Provenance
 from wtheta.io.tables import take
+from wtheta.sky.counts import Counts, Pixelisation, pixelisation_of
 from wtheta.sky.maps import Footprint, Selection, SkyMap
-from wtheta.sky.patches import Patches
 from wtheta.sky.pixels import unit_vectors
 from wtheta.sky.redshifts import Redshifts, bright_redshifts
 from wtheta.sky.sample import Sample
@@ -34,11 +35,6 @@ def write_map(path: File, skymap: SkyMap, name: str, provenance: Provenance) -> 
 def read_footprint(path: File) -> Footprint:
     nside, pixels, maps = store.read_maps(path)
     return Footprint(nside, pixels, maps[FRACTION])
-
-
-def read_patches(path: File) -> Patches:
-    nside, pixels, maps = store.read_maps(path)
-    return Patches(nside, pixels, maps["PATCH"])
 
 
 def write_tracers(path: File, tracers: Tracers, provenance: Provenance) -> None:
@@ -89,6 +85,8 @@ def sample_table(sample: Sample) -> Table:
 def write_sample(path: File, sample: Sample, provenance: Provenance, **meta: Any) -> None:
     table = sample_table(sample)
     table["POINT"] = sample.points
+    if pixelisation := pixelisation_of(sample):
+        meta["counts"] = list(pixelisation)
     store.write_table(path, table, provenance, **meta)
 
 
@@ -115,8 +113,13 @@ def write_weights(
     store.write_table(path, vstack(tables), provenance)
 
 
-def read_saved_sample(path: File) -> Sample:
+def read_saved_sample(path: File, footprint: Footprint | None = None) -> Sample:
+    """Counts in pixels need their `footprint`."""
     table = store.read_table(path)
     columns = {name: take(table, name) for name in table.colnames[2:]}
     points, weights = columns.pop("POINT"), columns.pop("WEIGHT")
-    return Sample(points, unit_vectors(take(table, "RA"), take(table, "DEC")), weights, columns)
+    rows = points, unit_vectors(take(table, "RA"), take(table, "DEC")), weights, columns
+    if footprint and "COUNTS" in table.meta:
+        pixelisation = Pixelisation(*json.loads(table.meta["COUNTS"]))
+        return Counts(*rows, pixelisation=pixelisation, mask=footprint)
+    return Sample(*rows)

@@ -20,6 +20,29 @@ BRIGHT_CROSS = [("1", "2"), ("1a", "2a")]
 CONTAMINATIONS = ["100C", "100A", "800A", "800C", "100Cx4"]
 """The systematics that they imprint on mocks."""
 
+FILTERS = (*(f"sdss_{b}0" for b in "ugri"), *(f"ukirt_wfcam_{b}" for b in "ZYJH"), "hawki_Ks1")
+"""The curves in kcorrect that are closest to those of OmegaCAM and VIRCAM."""
+TILES: dict[str, Any] = {
+    "cut": "MASK & 28668 == 0",
+    "photometry": {
+        "bands": {
+            band: {
+                "mag": f"MAG_GAAP_{band}",
+                "error": f"MAGERR_GAAP_{band}",
+                "limit": f"MAG_LIM_{band}",
+                "failed": f"FLAG_GAAP_{band} > 0",
+                "filter": curve,
+            }
+            for band, curve in zip(BANDS, FILTERS, strict=True)
+        },
+        "total": "MAG_AUTO - EXTINCTION_r",
+        "zero_point": "DMAG_R",
+        "galaxy": "SG_FLAG == 1 and SG2DPHOT == 0 and IMAFLAGS_ISO == 0",
+        "star": "SG_FLAG == 0",
+    },
+}
+"""How the nine-band catalogues of DR4 are read."""
+
 LIMITS = [f"MAG_LIM_{band}" for band in BANDS]
 PROPERTIES = ["BackGr", "Level", *LIMITS, "psf_fwhm", "psf_ell", "EXTINCTION_r", "gaia_nstar"]
 """The 15 survey properties of Vakili et al. (2020), which `ridge` uses if they are all there."""

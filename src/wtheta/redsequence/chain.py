@@ -62,7 +62,7 @@ def select_samples(
     model: Model,
     candidates: Table,
     spectra: Table,
-    stars: np.ndarray,
+    stars: np.ndarray | None,
     definitions: Sequence[samples.Definition],
     rng: np.random.Generator,
     *,
@@ -71,9 +71,11 @@ def select_samples(
 ) -> tuple[purity.StarBoundary, dict[str, RedSample]]:
     """Draw the line against the colours of confident `stars`, and then calibrate each sample.
 
-    Spectra marked `held_out` take no part.
+    Spectra marked `held_out` take no part. Without `stars`, nothing is on their side of the line.
     """
-    boundary = purity.fit_star_boundary(star_colours(candidates), stars, rng)
+    boundary = purity.StarBoundary(0, 0)
+    if stars is not None:
+        boundary = purity.fit_star_boundary(star_colours(candidates), stars, rng)
     candidates["stellar"] = boundary.is_star(star_colours(candidates))
     galaxies, spectra = (
         candidates[~candidates["stellar"]],

@@ -49,7 +49,7 @@ def fit_star_boundary(
         measured = colours[np.isfinite(colours).all(axis=1)]
         if len(measured) < MIN_PER_CLASS:
             raise InputError(
-                f"Only {len(measured)} {name} have r, Z and Ks magnitudes; telling stars from "
+                f"Only {len(measured)} {name} have all three `star_bands`; telling stars from "
                 f"galaxies needs {MIN_PER_CLASS}. Use a larger area, or check those columns."
             )
         classes.append(rng.choice(measured, min(len(measured), MAX_PER_CLASS), replace=False))
@@ -59,7 +59,7 @@ def fit_star_boundary(
     if by_ks <= 0:
         raise InputError(
             "The stars are no bluer in r − Ks than the galaxies. Check the order of the bands, "
-            "and that confident stars are those with SG_FLAG = 0."
+            "and the condition for a confident `star`."
         )
     return StarBoundary(float(-svm.intercept_[0] / by_ks), float(-by_z / by_ks))
 

@@ -71,7 +71,7 @@ def correlation_functions(curves: Mapping[str, Mapping[str, Measurement]]) -> Fi
     for ax, (title, versions) in zip(axes, curves.items(), strict=True):
         for k, (label, m) in enumerate(versions.items()):
             theta = m.bins.centres
-            shifted = theta * (m.bins.edges[1] / m.bins.min) ** (0.15 * k)
+            shifted = theta + 0.15 * k * np.diff(m.bins.edges)
             marker = style.MARKERS[k % len(style.MARKERS)]
             ax.errorbar(
                 shifted, theta * m.w, theta * m.error, fmt=marker, lw=0.6, label=label, zorder=-k

@@ -13,8 +13,7 @@ from scipy.ndimage import gaussian_filter
 
 from wtheta.checks.verdict import Check
 from wtheta.kids import published
-from wtheta.kids.bands import star_colours
-from wtheta.kids.presets import BANDS
+from wtheta.redsequence.bands import Bands
 from wtheta.redsequence.chain import stacked
 from wtheta.redsequence.colours import is_magnitude
 from wtheta.redsequence.distributions import RedshiftBin, scaled_residuals
@@ -44,7 +43,9 @@ class RedResults:
     nz: Sequence[Redshifts]
     stars: np.ndarray
     line: Sequence[float]
+    survey: Bands
     bands: Sequence[str]
+    """Of the template."""
     fields: Sequence[str]
     """The spectroscopic surveys that are calibration fields."""
     morphology: Table | None
@@ -128,18 +129,21 @@ def _tables(r: RedResults) -> Iterator[Listing]:
             for n, t in r.masses.items()
         ]
     )
-    yield _beside_paper(
-        "Median stellar mass and absolute r magnitude, by kcorrect.",
-        medians,
-        published.MASSES,
-        ["sample"],
-        {"log_mass": ".2f", "abs_mag": ".1f"},
-    )
-    depths = {name: depth_check(t["gaap"], t["limit"], BANDS) for name, t in r.members.items()}
+    if r.masses:
+        yield _beside_paper(
+            f"Median stellar mass and absolute {r.survey.reference} magnitude, by kcorrect.",
+            medians,
+            published.MASSES,
+            ["sample"],
+            {"log_mass": ".2f", "abs_mag": ".1f"},
+        )
+    depths = {
+        name: depth_check(t["gaap"], t["limit"], r.survey.names) for name, t in r.members.items()
+    }
     rows = [[name, *(f"{row['shallow']:.0%}" for row in table)] for name, table in depths.items()]
     yield Listing(
         "The share below a signal-to-noise of 3. Above 5%, a band's depth bounds the sample.",
-        ["sample", *BANDS],
+        ["sample", *r.survey.names],
         rows,
     )
 
@@ -150,7 +154,7 @@ def _pictures(r: RedResults) -> Iterator[Picture]:
 
     last = list(r.members)[-1]
     field = {name: t[np.isin(t["survey"], r.fields)] for name, t in r.spectra.items()}
-    bands = [band for band in BANDS if band in r.bands]
+    bands = [band for band in r.survey.names if band in r.bands]
     text = (
         f"Colours of the {last} sample. Stars mark the calibration field, and should follow "
         "the ridge"
@@ -166,7 +170,9 @@ def _pictures(r: RedResults) -> Iterator[Picture]:
             "sersic", "Fig. 2", text, sersic_indices(shapes["sersic"][rows], shapes["sersic"])
         )
     text = "Selected objects, and contours of confident stars. The line should run through the gap"
-    yield picture("stars", "Figs. 3 and 4", text, stars_and_galaxies(r.members, r.stars, r.line))
+    if r.survey.star_bands:
+        figure = stars_and_galaxies(r.members, r.stars, r.line, r.survey)
+        yield picture("stars", "Figs. 3 and 4", text, figure)
     text = (
         "The share on the galaxies' side of that line; the density, which should be flat; "
         "and the cut that makes it so"
@@ -215,16 +221,16 @@ def sersic_indices(red: np.ndarray, everything: np.ndarray) -> Figure:
 
 
 def stars_and_galaxies(
-    members: Mapping[str, Table], stars: np.ndarray, line: Sequence[float]
+    members: Mapping[str, Table], stars: np.ndarray, line: Sequence[float], bands: Bands
 ) -> Figure:
     """Fig. 3, with the boundary of Fig. 4."""
     figure, axes = style.panels(len(members), height=3.8, sharey=True)
     top = max(table["z_red"].max() for table in members.values())
     for ax, (name, table) in zip(axes, members.items(), strict=True):
         shown = table[:: max(1, len(table) // POINTS)]
-        x, y = star_colours(shown).T
+        x, y = bands.star_colours(shown).T
         dots = ax.scatter(x, y, s=2, c=shown["z_red"], vmin=0.1, vmax=top, rasterized=True)
-        stellar = star_colours(table[table["stellar"]][:POINTS]).T
+        stellar = bands.star_colours(table[table["stellar"]][:POINTS]).T
         ax.plot(
             *stellar,
             "o",
@@ -239,8 +245,8 @@ def stars_and_galaxies(
         ax.set(
             xlim=COLOUR_PLANE[0],
             ylim=COLOUR_PLANE[1],
-            xlabel="$r - Z$",
-            ylabel="$r - K_s$",
+            xlabel="{} − {}".format(*bands.star_bands[:2]),
+            ylabel="{} − {}".format(*bands.star_bands[::2]),
             title=name,
         )
     figure.colorbar(dots, ax=axes, label=Z_RED)

@@ -32,7 +32,7 @@ class Section:
 
 
 def titled(topic: str, analysis: str) -> str:
-    return topic + {"bright": "", "lrg": " of the red samples"}[analysis]
+    return topic + {"bright": "", "lrg": " of the red samples"}.get(analysis, f" of {analysis}")
 
 
 def listing(caption: str, table: Table, formats: Mapping[str, str]) -> Listing:

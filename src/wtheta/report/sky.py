@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from wtheta.report.style import WIDTH
 from wtheta.sky.maps import SkyMap
-from wtheta.sky.patches import fields_of
+from wtheta.sky.pieces import fields_of
 from wtheta.sky.pixels import pixel_size, pixels_of, sky_angles, unit_vectors
 
 MAX_FIELDS = 3

@@ -12,7 +12,7 @@ from wtheta.errors import InputError
 from wtheta.selection.methods import Apply, BaseRecipe, Method
 from wtheta.sky.coverage import seen_by
 from wtheta.sky.maps import Footprint, Selection
-from wtheta.sky.patches import bisect
+from wtheta.sky.pieces import bisect
 from wtheta.sky.sample import Sample
 from wtheta.sky.tracers import Tracers
 

@@ -1,5 +1,6 @@
 """Sparse HEALPix maps: the footprint, and the selection and tracers that live on it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -7,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from wtheta.errors import InputError
-from wtheta.sky.pixels import FINEST, centres, children, depth, find, parents, pixel_area
+from wtheta.sky.pixels import FINEST, centres, children, depth, find, nside_for, parents, pixel_area
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,3 +134,17 @@ class Selection(SkyMap):
         """1 / Selection at each point, and 0 where nothing can be observed."""
         chance = self.nearest(points)
         return np.divide(1, chance, out=np.zeros(len(chance)), where=chance > 0)
+
+
+def union(footprints: Iterable[Footprint], points: Iterable[np.ndarray] = ()) -> Footprint:
+    """Whole coarse pixels that cover some footprints, and any points that lie just outside them."""
+    parts = list(footprints)
+    nside = max(128, nside_for(np.sqrt(min(part.area for part in parts))))
+    covered = [part.resampled(nside).pixels for part in parts]
+    pixels = np.unique(np.concatenate([*covered, *(parents(p, FINEST, nside) for p in points)]))
+    return Footprint(nside, pixels, np.ones(len(pixels)))
+
+
+@dataclass(frozen=True, eq=False)
+class Rotated(SkyMap):
+    """A map that came in another frame. Each pixel took the value under its centre."""

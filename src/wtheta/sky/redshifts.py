@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
+from scipy.integrate import cumulative_trapezoid
 
 from wtheta.errors import InputError
 
@@ -53,6 +54,12 @@ class Redshifts:
         """The part of the distribution in a range."""
         z = np.linspace(low, high, 101)
         return type(self)(z, np.interp(z, self.z, self.n, left=0, right=0))
+
+    def shares(self, edges: np.ndarray) -> np.ndarray:
+        """The share of the galaxies between each two edges."""
+        z = np.union1d(self.z, edges[(edges > self.z[0]) & (edges < self.z[-1])])
+        below = cumulative_trapezoid(np.interp(z, self.z, self.n), z, initial=0)
+        return np.diff(np.interp(edges, z, below)) / self.total
 
     def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Random redshifts."""

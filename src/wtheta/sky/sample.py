@@ -51,7 +51,8 @@ class Sample:
         """The rows picked by a boolean mask or by increasing indices."""
         index = np.flatnonzero(rows) if rows.dtype == bool else rows
         columns = {name: values[index] for name, values in self.columns.items()}
-        return type(self)(self.points[index], self.xyz.take(index, 0), self.weights[index], columns)
+        xyz, weights = self.xyz.take(index, 0), self.weights[index]
+        return replace(self, points=self.points[index], xyz=xyz, weights=weights, columns=columns)
 
     @property
     def angles(self) -> tuple[np.ndarray, np.ndarray]:
@@ -59,9 +60,14 @@ class Sample:
         return sky_angles(self.xyz)
 
     @property
+    def squares(self) -> np.ndarray:
+        """The shot noise of each point's weight."""
+        return self.weights**2
+
+    @property
     def effective_count(self) -> float:
         """The number of unweighted points that have the same shot noise."""
-        return float(self.weights.sum() ** 2 / np.square(self.weights).sum())
+        return float(self.weights.sum() ** 2 / self.squares.sum())
 
     def weighted(self, factor: np.ndarray) -> Self:
         """The same points with their weights multiplied."""
@@ -78,7 +84,7 @@ class Sample:
     def self_pairs(self, other: "Sample") -> np.ndarray:
         """For each point, the weight of the pair that it would form with itself in `other`."""
         if other is self:
-            return self.weights**2
+            return self.squares
         twin = find(other.points, self.points)
         return np.where(twin >= 0, self.weights * other.weights[twin], 0)
 

@@ -8,8 +8,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from wtheta.errors import InputError
+from wtheta.sky.counts import pixelisation_of
 from wtheta.sky.maps import Footprint, SkyMap
-from wtheta.sky.patches import fields_of
+from wtheta.sky.pieces import fields_of
 from wtheta.sky.pixels import FINEST, neighbours, parents, sky_angles
 from wtheta.sky.sample import Sample
 
@@ -115,6 +116,8 @@ def _finest_sky(sample: Sample, footprint: Footprint, randoms: Sample | None) ->
     cells = min(MAX_CELLS, max(sample.effective_count / SPARSEST, 16 * LEAST_CELLS))
     ratio = np.sqrt(cells / footprint.values.sum(dtype=float))
     nside = 2 ** int(np.clip(np.log2(footprint.nside * ratio), 0, 20))
+    if pixelisation := pixelisation_of(sample):
+        nside = min(nside, pixelisation.nside)
     if randoms is None:
         return footprint.resampled(nside)
     # With fewer randoms in a cell, the gaps between them would look like edges.

@@ -37,14 +37,15 @@ def relinked(settings: Any, links: Mapping[str, str]) -> Any:
 
 def input_paths(config: Mapping[str, Any]) -> list[str]:
     """The paths and patterns that the config names as inputs, other than the tiles."""
-    survey, lrg = config["survey"], config["lrg"] or {}
-    paths = [
-        survey["catalogue"],
-        (survey["randoms"] or {}).get("table"),
-        (survey["mask"] or {}).get("path"),
-    ]
-    paths += [s["map"]["path"] if s["map"] else s["table"] for s in config["tracers"].values()]
-    paths += [sample["nz"]["table"] for sample in config["samples"].values() if sample["nz"]]
+    lrg, paths = config["lrg"] or {}, []
+    for data in sources.each_catalogue(config):
+        survey = data["survey"]
+        paths += [survey["catalogue"], (survey["randoms"] or {}).get("table")]
+        paths += [m["path"] for m in (survey["mask"], *sources.count_maps(data)) if m]
+        paths += [s["map"]["path"] if s["map"] else s["table"] for s in data["tracers"].values()]
+        paths += [sample["nz"]["table"] for sample in data["samples"].values() if sample["nz"]]
+    centres = (analysis["measure"]["patches"] for analysis in (config, lrg) if analysis)
+    paths += [path for path in centres if isinstance(path, str)]
     paths += [s[key] for s in lrg.get("spectra", {}).values() for key in ("table", "photometry")]
     paths += [lrg.get("pivot"), (lrg.get("morphology") or {}).get("table")]
     paths += [(config["reference"] or {}).get(key) for key in ("catalogue", "randoms")]

@@ -9,6 +9,7 @@ import traceback
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import replace
 from functools import cache, cached_property
 from itertools import zip_longest
 from pathlib import Path
@@ -20,7 +21,7 @@ from threadpoolctl import threadpool_limits
 
 import wtheta as wt
 from wtheta import progress
-from wtheta.api.survey import Source
+from wtheta.api.galaxies import Source
 from wtheta.clustering.bins import Bins
 from wtheta.errors import InputError
 from wtheta.io import models, products, store
@@ -32,6 +33,7 @@ from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
 from wtheta.sky.tracers import Tracers
 from wtheta.validation.recovery import Outcome
+from wtheta.workflow.sources import each_catalogue
 
 
 @contextmanager
@@ -70,12 +72,23 @@ def job(snakemake: Any) -> Iterator[Provenance]:
 
 
 class Inputs:
-    """The library's values, from the inputs and parameters that a rule has by these names."""
+    """The library's values, from the inputs and parameters that a rule has by these names.
 
-    def __init__(self, snakemake: Any):
-        self.files = defaultdict(list, snakemake.input.items())
+    A rule that reads several catalogues has the parameter `parts`. Each has its `samples`, and the
+    names of its inputs end in its number.
+    """
+
+    def __init__(self, snakemake: Any, part: int | None = None):
         self.params = dict(snakemake.params.items())
-        self._methods = [setup["method"] for setup in snakemake.config["setups"].values()]
+        suffix = "" if part is None else f"_{part}"
+        named = ((name, files) for name, files in snakemake.input.items() if name.endswith(suffix))
+        self.files = defaultdict(list, {name.removesuffix(suffix): files for name, files in named})
+        if part is None:
+            self.parts = [Inputs(snakemake, k) for k in range(len(self.params.get("parts", ())))]
+        else:
+            self.params |= self.params["parts"][part]
+        setups = (data["setups"].values() for data in each_catalogue(snakemake.config))
+        self._methods = [setup["method"] for own in setups for setup in own]
         self._table = cache(lambda path: open_table(path, self.params["source"]["hdu"]))
         self._randoms: dict[bytes, Sample] = {}
 
@@ -87,7 +100,9 @@ class Inputs:
 
     @cached_property
     def patches(self) -> Patches:
-        return products.read_patches(self.files["patches"])
+        """On the `footprint`, if the rule has one. The file covers every catalogue."""
+        shared = products.read_patches(self.files["patches"])
+        return shared.on(self.survey.footprint) if self.files["footprint"] else shared
 
     @cached_property
     def galaxies(self) -> "dict[str, wt.Galaxies]":
@@ -97,6 +112,16 @@ class Inputs:
             name: self._galaxies(name, *paths)
             for name, *paths in zip_longest(self.params["samples"], *files)
         }
+
+    @property
+    def all_galaxies(self) -> "dict[str, wt.Galaxies]":
+        return {name: sample for part in self.parts for name, sample in part.galaxies.items()}
+
+    @property
+    def result(self) -> "wt.Result":
+        """The `result`, with the correction that made it if there is a `model`."""
+        corrections = dict.fromkeys(self.galaxies, self.correction) if self.files["model"] else {}
+        return replace(wt.Result.load(self.files["result"]), corrections=corrections)
 
     @cached_property
     def parent(self) -> "wt.Galaxies | None":
@@ -167,5 +192,5 @@ class Inputs:
         if table:
             source = Source(self._table(table), *self.params["source"]["columns"])
         redshifts = products.read_known_redshifts(nz) if nz else None
-        sample = products.read_saved_sample(path)
+        sample = products.read_saved_sample(path, self.survey.footprint)
         return wt.Galaxies(self.survey, name, sample, points, redshifts, source=source)

@@ -42,27 +42,42 @@ def _check(use: Use, path: str) -> None:
             match_name(table.colnames, name, path)
 
 
-def _uses(config: Mapping[str, Any]) -> Iterator[Use]:
-    survey, lrg, reference = config["survey"], config["lrg"], config["reference"]
+def _catalogue_uses(config: Mapping[str, Any]) -> Iterator[Use]:
+    survey = config["survey"]
     cuts = [sample["cut"] for sample in config["samples"].values()]
-    named = [survey[key] for key in ("cut", "weight", "redshift", "split", "id")]
-    yield Use(survey["catalogue"], survey["hdu"], named + cuts, survey)
+    named = [survey[key] for key in ("cut", "weight", "redshift", "split", "id", "patch")]
+    if survey["catalogue"]:
+        yield Use(survey["catalogue"], survey["hdu"], named + cuts, survey)
     if own := survey["randoms"]:
         yield Use(own["table"], own["hdu"], [own[key] for key in ("cut", "weight", "ra", "dec")])
     tracers = sources.tracer_sources(config).values()
     for tracer in tracers:
         if tracer["column"]:
             yield Use(tracer["table"], tracer["hdu"], [tracer["column"]], tracer)
-    for skymap in (survey["mask"], *(tracer["map"] for tracer in tracers)):
+    for skymap in (
+        survey["mask"],
+        *sources.count_maps(config),
+        *(tracer["map"] for tracer in tracers),
+    ):
         if skymap and (name := skymap["column"]) and not name.isdigit():
             yield Use(skymap["path"], skymap["hdu"], [name])
     for nz in (sample["nz"] for sample in config["samples"].values()):
         if nz and nz["column"] and nz["hdu"]:
             yield Use(nz["table"], nz["hdu"], [nz["column"]])
+
+
+def _uses(config: Mapping[str, Any]) -> Iterator[Use]:
+    survey, lrg, reference = config["survey"], config["lrg"], config["reference"]
+    for data in sources.each_catalogue(config):
+        yield from _catalogue_uses(data)
     if reference:
+        cuts = [sample["cut"] for sample in config["samples"].values()]
         yield Use(reference["catalogue"], reference["hdu"], cuts, reference)
         yield Use(survey["catalogue"], survey["hdu"], [reference["cut"]])
-    if config["tiles"]:
-        yield Use(sources.TILES, None, [config["tiles"]["cut"]])
+    if tiles := config["tiles"]:
+        layout = tiles["photometry"]
+        named = [layout[key] for key in ("total", "galaxy", "star")]
+        named += [b[key] for b in layout["bands"].values() for key in ("mag", "error", "failed")]
+        yield Use(sources.TILES, layout["hdu"], [tiles["cut"], *(named if lrg else ())])
     for spectra in lrg["spectra"].values() if lrg else ():
         yield Use(spectra["table"], spectra["hdu"], [spectra["redshift"], spectra["cut"]], spectra)

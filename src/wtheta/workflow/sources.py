@@ -8,14 +8,25 @@ from typing import Any
 from wtheta.io.catalogues import POSITION
 
 TILES = "tiles"
-"""In place of a path, this stands for the nine-band catalogues or their masks."""
+"""In place of a path, this stands for the catalogues of `tiles` or their masks."""
 LEAST_SHARE = 10
 """Of the synthetic tiles, so that no job is left without any when their number is overestimated."""
 
 
+def each_catalogue(config: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """The sections that have a `survey`, `tracers` and `samples`."""
+    return [config, *config["catalogues"].values()]
+
+
+def count_maps(data: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The survey's map of counts and then each sample's, if it is not a catalogue."""
+    whole = data["survey"]["counts"]
+    return [whole, *(s["counts"] or whole for s in data["samples"].values())] if whole else []
+
+
 def shared_options(survey: Mapping[str, Any]) -> dict[str, Any]:
     """Arguments for `Survey` that bear on its randoms and on every sample."""
-    return {key: survey[key] for key in ("randoms", "cut", "ra", "dec", "unit")}
+    return {key: survey[key] for key in ("randoms", "cut", "patch", "ra", "dec", "unit")}
 
 
 def window_versions(config: Mapping[str, Any], sample: str) -> dict[str, dict[str, Any]]:

@@ -42,7 +42,9 @@ class Study:
             found.append(
                 (
                     setup,
-                    contamination if config.setups[setup].kind.faithful else settings.correction,
+                    contamination
+                    if config.data_of(analysis).setups[setup].kind.faithful
+                    else settings.correction,
                 )
                 if setup
                 else None
@@ -59,12 +61,15 @@ def studies(config: Config, analysis: str) -> dict[str, Study]:
     """`main`, which is part of every run, and the slower ones of `validate_full`."""
     settings = config.analyses[analysis]
     contaminations = settings.validation.biases or []
-    everything = [CLEAN, *contaminations, *([KNOWN] if config.synthetic else [])]
+    known = config.synthetic and analysis not in config.catalogues
+    everything = [CLEAN, *contaminations, *([KNOWN] if known else [])]
     autos = [(name, name) for name in settings.validation.samples or []]
     rows = [(contamination, DEFAULT) for contamination in everything] + settings.validation.pairs
     main = Study(autos, rows, {DEFAULT: settings.correction})
 
-    other = "ridge" if config.setups[settings.correction].method == "som" else "som"
+    other = (
+        "ridge" if config.data_of(analysis).setups[settings.correction].method == "som" else "som"
+    )
     label, typical = f"calibrated {other}", replace(main, rows=[(contaminations[0], DEFAULT)])
     rival = [
         (contamination, label)
@@ -72,8 +77,8 @@ def studies(config: Config, analysis: str) -> dict[str, Study]:
     ]
     found = {"main": main, "methods": Study(autos, rival, {label: other}), "errors": typical}
     found |= {name: replace(typical, variant=name) for name in ("halved", "doubled", "tilted")}
-    if settings.cross:
-        crossed = dict.fromkeys(name for pair in settings.cross for name in pair)
-        pairs = [*settings.cross, *((name, name) for name in crossed)]
+    if cross := config.cross_of(analysis):
+        crossed = dict.fromkeys(name for pair in cross for name in pair)
+        pairs = [*cross, *((name, name) for name in crossed)]
         found["cross"] = replace(typical, pairs=pairs, tables="cross")
     return found

@@ -9,7 +9,7 @@ def measured(analysis, correction=None):
 
 
 def has_calibration(analysis):
-    return bool(CONFIG.tracers) and ANALYSES[analysis].calibration.mocks > 0
+    return analysis in CORRECTED and ANALYSES[analysis].calibration.mocks > 0
 
 
 def clustering_results(analysis):
@@ -19,17 +19,30 @@ def clustering_results(analysis):
     ]
     if has_calibration(analysis) and ANALYSES[analysis].calibration.covariance_mocks:
         files += rules.mock_covariance.output
+    files += [] if analysis in CONFIG.catalogues else DATA_VECTOR
     return expand(files, analysis=analysis)
+
+
+def finished(analysis):
+    """The inputs from which `Inputs.result` opens an analysis's w(θ) and its correction."""
+    own = galaxies_of(analysis) | {"result": RESULT.format(analysis=analysis)}
+    return own | (corrected(analysis) if analysis in CORRECTED else {})
+
+
+def between(analysis):
+    """How correlations between catalogues are calibrated."""
+    mocks = ANALYSES[analysis].calibration.mocks
+    return {"cross": CONFIG.all_cross(analysis), "mocks": mocks, "seed": CONFIG.seed}
 
 
 def origin(analysis):
     """The settings behind an analysis's w(θ), for its table to record."""
     own, setups = settings(analysis), CONFIG.corrections_of(analysis)[:1]
     return {
-        "survey": config["survey"] if analysis == "bright" else config["tiles"],
+        "survey": config["tiles"] if analysis == "lrg" else own["survey"],
         "samples": own["samples"],
-        "tracers": config["tracers"],
-        "correction": {name: config["setups"][name] for name in setups},
+        "tracers": data(analysis)["tracers"],
+        "correction": {name: data(analysis)["setups"][name] for name in setups},
         "measure": own["measure"],
         "calibration": own["calibration"] if has_calibration(analysis) else None,
     }

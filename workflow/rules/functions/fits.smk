@@ -8,7 +8,7 @@ def fit_settings(analysis):
 
 def validated_fits(analysis):
     """The fitted samples that have mocks."""
-    samples = ANALYSES[analysis].validation.samples if CONFIG.tracers else []
+    samples = ANALYSES[analysis].validation.samples if analysis in CORRECTED else []
     return {name: fit for name, fit in fit_settings(analysis).items() if name in samples}
 
 

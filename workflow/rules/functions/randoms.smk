@@ -5,10 +5,18 @@ def is_calibrated(analysis, setup):
     return setup == ANALYSES[analysis].correction and ANALYSES[analysis].calibration.mocks > 0
 
 
-def trains_on_galaxies(setup):
+def setup_of(w):
+    return CONFIG.data_of(owner(w)).setups[w.setup]
+
+
+def training_galaxies(w):
     """The paper's recipe uses each galaxy's own tracer values, where it has them."""
-    recipe = CONFIG.setups[setup]
-    return recipe.needs_galaxies and set(recipe.tracers) & set(sources.own_columns(config))
+    recipe, own = setup_of(w), sources.own_columns(data(owner(w)))
+    return catalogue(owner(w)) if recipe.needs_galaxies and set(recipe.tracers) & set(own) else []
+
+
+def models(analysis, setups, purpose="survey"):
+    return expand(MODEL, home=home(analysis), purpose=purpose, setup=setups)
 
 
 def parent_catalogue(w):
@@ -16,22 +24,23 @@ def parent_catalogue(w):
 
     A calibrated set-up must treat a sample as it treats a mock, which has no parent.
     """
-    occupied = CONFIG.setups[w.setup].needs_galaxies and w.analysis == "bright"
-    return CATALOGUE if occupied and not is_calibrated(w.analysis, w.setup) else []
+    occupied = setup_of(w).needs_galaxies and not is_calibrated(w.analysis, w.setup)
+    return catalogue(w.analysis) if occupied else []
 
 
 def source_tables(w):
     """The table that each sample was cut from."""
-    if w.analysis == "bright":
-        return [CONFIG.survey.catalogue for _ in CONFIG.samples]
+    if w.analysis != "lrg":
+        table = data(w.analysis)["survey"]["catalogue"]
+        return [table for _ in CONFIG.samples_of(w.analysis) if table]
     return [f"{OUT}/lrg/members/{name}.fits" for name, _, _ in CONFIG.lrg.bins.values()]
 
 
 def source_settings(w):
     """Where those tables are in their files, and their columns of IDs and positions."""
-    if w.analysis != "bright":
+    if w.analysis == "lrg":
         return {"hdu": None, "columns": []}
-    survey = CONFIG.survey
+    survey = CONFIG.data_of(w.analysis).survey
     return {"hdu": survey.hdu, "columns": [survey.id, [survey.ra, survey.dec]]}
 
 
@@ -39,8 +48,8 @@ def corrected(analysis, setup=None):
     """The inputs from which `Inputs.correction` opens a set-up; by default the analysis's own."""
     setup = setup or ANALYSES[analysis].correction
     return dict(
-        tracers=TRACERS,
-        model=SURVEY_MODEL.format(setup=setup),
+        tracers=sky_of(analysis)["tracers"],
+        model=models(analysis, setup)[0],
         selection=SELECTION.format(analysis=analysis, setup=setup),
     )
 
@@ -52,7 +61,7 @@ def exports_of(analysis):
     return files
 
 
-def own_code(setup):
+def own_code(w):
     """The file of a method from outside the package, which no digest covers."""
-    outside = ":" in CONFIG.setups[setup].method
-    return [inspect.getfile(CONFIG.setups[setup].kind)] if outside else []
+    outside = ":" in setup_of(w).method
+    return [inspect.getfile(setup_of(w).kind)] if outside else []

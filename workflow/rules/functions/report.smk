@@ -8,24 +8,27 @@ def each_setup(pattern, analysis):
 
 def clones_shown(analysis):
     """The sample whose clones are drawn, and the columns that they are drawn by."""
-    own = (CONFIG.survey.redshift, CONFIG.survey.split) if analysis == "bright" else ("z_red", None)
+    survey = CONFIG.data_of(analysis).survey
+    own = ("z_red", None) if analysis == "lrg" else (survey.redshift, survey.split)
     return dict(sample=MAIN[analysis], redshift=own[0], split=own[1])
 
 
 def sections_of(analysis):
     cloned = ANALYSES[analysis].clones and clones_shown(analysis)["redshift"]
-    topics = {"selection": True, "null_tests": True, "clones": cloned} if CONFIG.tracers else {}
-    topics |= {"clustering": True, "validation": CONFIG.tracers}
+    traced = analysis in CORRECTED
+    topics = {"selection": True, "null_tests": True, "clones": cloned} if traced else {}
+    topics |= {"clustering": analysis in CONFIG.measured, "validation": traced}
     return {f"{topic}_{analysis}": shown for topic, shown in topics.items()}
 
 
 def sections():
     wanted = {
-        "survey": True,
+        "survey": CONFIG.survey.has_galaxies,
         **sections_of("bright"),
         "reference": CONFIG.reference,
-        "crosscheck": CONFIG.tracers,
-        "red_sequence": CONFIG.lrg,
+        "crosscheck": CONFIG.tracers and CONFIG.survey.catalogue,
+        **{k: v for name in CONFIG.catalogues for k, v in sections_of(name).items()},
+        "red_sequence": "lrg" in CONFIG.measured,
         **(sections_of("lrg") if CONFIG.lrg else {}),
         "fits": FITS,
     }

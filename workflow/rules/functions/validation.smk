@@ -4,7 +4,7 @@ def study(w):
 
 def imprints(analysis, contaminations):
     """The δ_OR that is behind each of some contaminations."""
-    setups = [CONFIG.imprint(name)[0] for name in factors(contaminations)]
+    setups = [CONFIG.imprint(name, analysis)[0] for name in factors(analysis, contaminations)]
     return [
         (
             SYNTHETIC["selection"]
@@ -15,8 +15,8 @@ def imprints(analysis, contaminations):
     ]
 
 
-def factors(contaminations):
-    return {name: CONFIG.imprint(name)[1] for name in contaminations if name != CLEAN}
+def factors(analysis, contaminations):
+    return {name: CONFIG.imprint(name, analysis)[1] for name in contaminations if name != CLEAN}
 
 
 def contaminations(w):

@@ -16,8 +16,7 @@ from scipy.interpolate import CubicSpline
 
 from wtheta.distances import distance_modulus, volume_element
 from wtheta.errors import InputError
-from wtheta.kids.bands import FILTERS
-from wtheta.kids.presets import BANDS
+from wtheta.kids.presets import BANDS, FILTERS
 from wtheta.magnitudes import galaxy_templates, to_flux, to_mag
 
 R = BANDS.index("r")

@@ -9,8 +9,8 @@ from astropy.table import Table
 
 from wtheta.errors import InputError
 from wtheta.io.catalogues import POSITION, read_sample
+from wtheta.io.photometry import Tile
 from wtheta.io.tables import open_table, take_numbers
-from wtheta.kids.tiles import Tile
 from wtheta.redsequence.chain import stacked
 from wtheta.redsequence.luminosity import SDSS_R_PIVOT
 from wtheta.redsequence.spectra import attach_photometry, combine
@@ -34,7 +34,9 @@ def read_pivot(path: str | None) -> tuple[np.ndarray, np.ndarray]:
     return take_numbers(table, "z"), take_numbers(table, "m_pivot")
 
 
-def matched_spectra(surveys: Mapping[str, Mapping[str, Any]], photometry: Iterable[Table]) -> Table:
+def matched_spectra(
+    surveys: Mapping[str, Mapping[str, Any]], photometry: Iterable[Table], layout: Mapping[str, Any]
+) -> Table:
     """Every spectrum that has an object in the survey's `photometry`, or in its own field's."""
     tables = {name: read_positions(s, "z_spec", s["redshift"]) for name, s in surveys.items()}
     spectra = combine(tables, heliocentric=[n for n, s in surveys.items() if s["heliocentric"]])
@@ -45,7 +47,9 @@ def matched_spectra(surveys: Mapping[str, Mapping[str, Any]], photometry: Iterab
     parts = [attach_photometry(in_tiles, near)]
     for name, path in fields.items():
         parts.append(
-            attach_photometry(spectra[spectra["survey"] == name], Tile(path).photometry(np.inf))
+            attach_photometry(
+                spectra[spectra["survey"] == name], Tile(path, layout).photometry(np.inf)
+            )
         )
     matched = stacked(parts)
     for name, table in tables.items():

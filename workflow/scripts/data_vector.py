@@ -1,0 +1,19 @@
+"""Every catalogue's w(θ), with the correlations between them and one covariance."""
+
+from dataclasses import replace
+
+import wtheta as wt
+from wtheta.workflow.job import Inputs, job
+
+with job(snakemake) as provenance:
+    inputs, params = Inputs(snakemake), snakemake.params
+    result = wt.combine(
+        inputs.all_galaxies,
+        [part.result for part in inputs.parts],
+        patches=inputs.patches,
+        threads=snakemake.threads,
+        **params.options,
+    )
+    result = replace(result, covariance_wanted=params.covariance, provenance=provenance)
+    for path in snakemake.output:
+        result.save(path)
