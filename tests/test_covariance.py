@@ -87,7 +87,7 @@ def test_the_hybrid_covers_the_scatter_of_clumps_and_the_gaussian_does_not():
         for kind in ("gaussian_covariance", "covariance")
     )
     assert results[0].covariance_kind == "hybrid"
-    assert gaussian[:3].mean() < 0.8 < hybrid[:3].mean() < 1.3
+    assert gaussian[:3].mean() < 0.85 < hybrid[:3].mean() < 1.15
 
 
 @pytest.fixture(scope="module")

@@ -111,7 +111,9 @@ def test_the_red_sequence_example(real_data):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_configs_load_and_links_resolve(page):
     for text in blocks(page, "yaml") if page.name != "clusters.md" else []:
-        assert load(merged(yaml.safe_load(OWN), yaml.safe_load(text))).name
+        given = yaml.safe_load(text)
+        whole = "name" in given and given.keys() & {"survey", "tiles"}
+        assert load(given if whole else merged(yaml.safe_load(OWN), given)).name
     for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
         assert (page.parent / target).exists(), target
 

@@ -69,7 +69,7 @@ def test_treecorr_reads_our_centres_and_a_column_gives_the_same(sky, tmp_path):
     for survey in (wt.Survey(sky[0], patch="JK"), wt.Survey(randoms=sky[2], patch="JK")):
         galaxies = survey.sample(labelled[0])
         by_cell = patches_for({"g": galaxies})
-        assert by_cell.labels is None or survey.origin.get("mask")
+        assert (by_cell.labels is None) == (galaxies.randoms is not None)
         same = 9 * by_cell.by_cell.of(galaxies.sample) == galaxies.sample.columns["PATCH"]
         assert same.mean() > 0.97
         assert wt.measure(galaxies, BINS).table.meta["patches"] == 12

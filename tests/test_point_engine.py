@@ -21,7 +21,7 @@ def test_exact_counts_match_all_pairs(seed, dec, count, auto):
     b = a if auto else skies.galaxies(footprint, 300, rng, weighted=True)
     theta = np.arccos(np.clip(a.xyz @ b.xyz.T, -1, 1)) / reference.ARCMIN
     weight = np.outer(a.weights, b.weights)
-    first, second = (reference.lookup(patches, s.xyz) == 1 for s in (a, b))
+    first, second = ((s.xyz @ patches.centres.T).argmax(axis=1) == 1 for s in (a, b))
 
     counts = count_pairs(a, b, patches, edges)
     for ours, share in [
@@ -49,7 +49,7 @@ def test_w_and_delete_one_match_the_reference(field, counter):
     )
 
     def without(patch):
-        kept = [s[reference.lookup(patches, s.xyz) != patch] for s in (d, r)]
+        kept = [s[(s.xyz @ patches.centres.T).argmax(axis=1) != patch] for s in (d, r)]
         return reference.points_w(*((s.xyz, s.weights) for s in kept), bins.edges)
 
     np.testing.assert_allclose(result.w, without(None), atol=1e-5)

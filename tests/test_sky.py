@@ -37,11 +37,12 @@ def test_patches_on_two_stripes_are_even_and_contiguous(count, width):
     patches = make_patches(footprint, count)
     areas = np.bincount(patches.values, footprint.resampled(patches.nside).values)
     assert len(areas) == count
-    assert np.abs(areas / areas.mean() - 1).max() < 0.23
+    # Each stripe holds a whole number of patches.
+    quota = count * width / (width + 20 * np.cos(np.radians(30)))
+    assert np.abs(areas / areas.mean() - 1).max() < 0.06 + 0.5 / min(quota, count - quota)
     cells = (patches.pixels[patches.values == p] for p in range(count))
     pieces = [fields_of(SkyMap(patches.nside, c, c)).max() + 1 for c in cells]
-    # Only when the smaller stripe cannot hold a whole number of patches may one span both.
-    assert sum(n > 1 for n in pieces) <= (count < 20)
+    assert set(pieces) == {1}
 
 
 def test_ra_360_is_ra_0():

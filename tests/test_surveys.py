@@ -100,7 +100,7 @@ def test_a_shared_systematic_leaves_the_cross_correlation(traced, rng, tmp_path)
     assert np.abs(cross.w / cross.error).max() < 3
     assert (cross.w != cross.w_uncalibrated).all()
     assert len(result.assessment) == 2 + traced
-    assert ("qso has no tracers" in repr(result.verdict)) != traced
+    assert ("no correction, for qso" in repr(result.verdict)) != traced
     assert result["lens"].correction.galaxies.keys() == {"lens"}
     result.save(tmp_path / "w.fits")
     np.testing.assert_allclose(wt.Result.load(tmp_path / "w.fits").covariance, result.covariance)
@@ -120,3 +120,13 @@ def test_uneven_bins_with_randoms(counter, rng):
 def test_edges_must_increase_from_above_zero(edges):
     with pytest.raises(wt.InputError, match=r"edges|0 < minimum"):
         wt.Bins.from_edges(edges)
+
+
+def test_a_method_is_not_lent_to_another_sky(rng):
+    surveys = [
+        wt.Survey(mask, tracers={"depth": skies.blotchy(mask, rng, 128)}, tracer_nside=128)
+        for mask in (skies.disc(0, 0, 4, 128), skies.disc(3, 0, 4, 128))
+    ]
+    galaxies = surveys[1].sample(skies.table(skies.galaxies(surveys[1].footprint, 3000, rng)))
+    with pytest.raises(wt.InputError, match="trained on another sky"):
+        wt.correct(galaxies, wt.train(surveys[0]))

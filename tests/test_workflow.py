@@ -168,6 +168,8 @@ def test_each_target_builds_only_what_it_needs(target, last, needless, tmp_path)
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 def test_the_report_opens_in_a_browser(run, tmp_path):
     page = (run.results / "report.html").read_text()
+    assert "<code>" in page
+    assert "&lt;code" not in page
     probe = """<script>
         const errors = []; onerror = message => errors.push(message);
         onload = () => document.title = JSON.stringify({

@@ -113,10 +113,24 @@ rule clustering_figures:
     conda:
         ENV
     params:
+        analysis=lambda w: w.analysis,
         compared=lambda w: CONFIG.corrections_of(w.analysis)[1:],
         code=code("clustering_figures"),
     script:
         "../scripts/clustering_figures.py"
+
+
+use rule clustering_figures as joint_figures with:
+    input:
+        result=f"{OUT}/bright/data_vector.fits",
+        compared=[],
+    output:
+        figures("joint"),
+    log:
+        f"{LOGS}/figures/joint.log",
+    params:
+        analysis="all catalogues",
+        compared=[],
 
 
 rule cross_check_figures:

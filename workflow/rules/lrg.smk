@@ -5,7 +5,10 @@ if CONFIG.lrg:
     PHOTOMETRY = expand(rules.read_tiles.output.photometry, part=TILE_PARTS)
     MEMBERS = expand(f"{RED}/members/{{name}}.fits", name=LRG["samples"])
     CALIBRATORS = expand(f"{RED}/spectra/{{name}}.fits", name=LRG["samples"])
-    L_MIN, BANDS = min(sample["l_min"] for sample in LRG["samples"].values()), CONFIG.tiles.photometry
+    L_MIN, BANDS = (
+        min(sample["l_min"] for sample in LRG["samples"].values()),
+        CONFIG.tiles.photometry,
+    )
     for sentence in BANDS.left_out if workflow.is_main_process else ():
         print(f"wtheta: {sentence}", file=sys.stderr)
     SPECTRA_FILES = sources.files(

@@ -113,7 +113,8 @@ rule tracers:
         sources=tracer_files,
         counts=lambda w: count_files(owner(w)),
         sums=lambda w: expand(
-            rules.read_tiles.output.sums, part=TILE_PARTS if TILE_COLUMNS and owner(w) == "bright" else []
+            rules.read_tiles.output.sums,
+            part=TILE_PARTS if TILE_COLUMNS and owner(w) == "bright" else [],
         ),
     output:
         f"{OUT}/{{place}}/tracers.fits",

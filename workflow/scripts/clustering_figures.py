@@ -14,7 +14,7 @@ with job(snakemake):
     own = {result.setup: result.uncalibrated} if result.setup else {}
     calibrated = compared if len(result.assessment) else {}
     section = clustering_section(
-        snakemake.wildcards.analysis,
+        snakemake.params.analysis,
         result.measurements,
         [*result.verdict.checks, *check_compared(result.measurements, calibrated)],
         own | compared | {"uniform": result.uniform},

@@ -116,6 +116,12 @@ def train(
         galaxies: J21's recipe trains on these, if they are given, in place of the maps.
     """
     if isinstance(setup, Method):
+        grids = [maps.grid.pixels for maps in (setup.tracers, survey.tracers) if maps]
+        if not np.array_equal(grids[0], grids[-1]):
+            raise InputError(
+                "The method was trained on another sky, or on finer tracers than a map of counts "
+                "has. Give a set-up, or train it on `galaxies.survey`."
+            )
         return setup
     if not survey.tracers:
         raise InputError("A correction needs maps of observing conditions. Give `tracers`.")

@@ -8,7 +8,7 @@ import numpy as np
 from astropy.table import Table
 
 from wtheta.errors import InputError
-from wtheta.sky.counts import COUNT, Counts
+from wtheta.sky.counts import Counts
 from wtheta.sky.redshifts import Redshifts
 from wtheta.sky.sample import Sample
 
@@ -48,7 +48,7 @@ class Galaxies:
     origin: Mapping[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
-        return int(self.sample.columns[COUNT].sum()) if self.is_map else len(self.sample)
+        return self.sample.size
 
     @property
     def is_map(self) -> bool:

@@ -177,7 +177,7 @@ class Survey:
             name,
             sample,
             nz=redshifts,
-            rows=Rows(total, total, int(sample.weights.sum())),
+            rows=Rows(total, total, sample.size),
             origin=origin,
         )
 

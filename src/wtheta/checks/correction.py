@@ -69,7 +69,7 @@ def check_correction(
         yield Check(f"Some angles below {max(limits):.3g}′ are withheld. {reason}")
     setup = " and ".join(dict.fromkeys(setups.values()))
     if setup and (bare := {name for pair in measurements for name in pair} - setups.keys()):
-        yield Check(f"{', '.join(sorted(bare))} has no tracers, and so is not corrected.")
+        yield Check(f"There are no tracers, and so no correction, for {', '.join(sorted(bare))}.")
     if not setup:
         yield Check("w(θ) is not corrected for observing conditions, which takes tracers.")
     elif not len(assessment):

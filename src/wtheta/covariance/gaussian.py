@@ -1,7 +1,7 @@
 """The covariance that w(θ) would have if the density were Gaussian, on the real footprints.
 
-This is the improved narrow-kernel approximation (García-García et al. 2019; Nicola et al. 2021),
-written in angles. docs/methods.md has the formula.
+This is the narrow-kernel approximation (García-García et al. 2019), written in angles.
+docs/methods.md has the formula.
 """
 
 from collections.abc import Callable, Mapping

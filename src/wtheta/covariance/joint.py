@@ -4,7 +4,6 @@ from collections.abc import Collection
 from typing import Literal
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from wtheta.clustering.estimator import Measurement, jackknife_patches
 
@@ -27,14 +26,19 @@ def usual_kind(measurements: Collection[Measurement]) -> CovarianceKind:
 
 
 def with_excess(gaussian: np.ndarray, measurements: Collection[Measurement]) -> np.ndarray:
-    """Haloes and skewness add a variance that is large at small angles, and smooth in them."""
-    blocks = []
-    for m, variance in zip(
-        measurements, np.split(np.diag(gaussian), len(measurements)), strict=True
-    ):
-        apart = np.subtract.outer(*[np.log(m.bins.centres)] * 2)
+    """Haloes and skewness add a variance that is large at small angles, and smooth in them.
+
+    Two correlations share it as much as they share their Gaussian errors at equal angles.
+    """
+    count, errors = len(measurements), np.sqrt(np.diag(gaussian))
+    apart = np.subtract.outer(*[np.log(next(iter(measurements)).bins.centres)] * 2)
+    parts = []
+    for m, error in zip(measurements, np.split(errors, count), strict=True):
         near = np.exp(-((apart / SMOOTHING) ** 2) / 2)[:, m.reported]
-        ratio = near @ (m.error**2 / variance)[m.reported] / near.sum(axis=1)
-        excess = np.sqrt(variance * (ratio - 1).clip(min=0))
-        blocks.append(np.outer(excess, excess) * np.exp(-((apart / COHERENCE) ** 2) / 2))
-    return gaussian + block_diag(*blocks)
+        ratio = near @ (m.error / error)[m.reported] ** 2 / near.sum(axis=1)
+        parts.append(error * np.sqrt((ratio - 1).clip(min=0)))
+    coefficients = np.nan_to_num(gaussian / np.outer(errors, errors))
+    shared = np.einsum("aibi->ab", coefficients.reshape(count, len(apart), count, len(apart)))
+    shared /= np.sqrt(np.outer(np.diag(shared), np.diag(shared)))
+    excess, across = np.concatenate(parts), np.exp(-((apart / COHERENCE) ** 2) / 2)
+    return gaussian + np.outer(excess, excess) * np.kron(shared, across)

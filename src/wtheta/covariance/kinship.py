@@ -15,6 +15,8 @@ from wtheta.sky.sample import Sample
 
 SMALLEST, SHARE = 6, 1 / 300
 """Clustering is compared from this many arcmin, or this share of the sky's side if more."""
+DETECTED = 3
+"""Weaker clustering than this many times its shot noise counts as that."""
 
 
 def find_kinship(
@@ -24,15 +26,25 @@ def find_kinship(
     wanted = fields(list(combinations_with_replacement(names, 2)))
     upper, noise, w = np.triu_indices(len(names)), *np.zeros((2, len(names), len(names)))
     noise[upper] = noise[upper[::-1]] = [_shared(*c[:2]) + _shared(*c[2:]) for c in wanted]
-    if len(names) > 1:
-        pixels = [p.smallest for c in wanted if (p := pixelisation_of(c.first))]
-        low = min(max(SMALLEST, SHARE * 60 * np.sqrt(footprint.area), *pixels), MAX_THETA / 2)
-        estimator = GridEstimator(footprint, Bins(low, min(4 * low, MAX_THETA), 1))
-        with np.errstate(all="ignore"):  # Skies that lie apart have no pairs.
-            w[upper] = w[upper[::-1]] = np.nan_to_num(estimator(wanted)[:, 0], posinf=0, neginf=0)
-    scale = np.sqrt(np.diag(w).clip(min=1e-9))
-    correlation = np.where(np.eye(len(names)), 1, (w / np.outer(scale, scale)).clip(-1, 1))
-    return Kinship(names, noise, correlation)
+    if len(names) == 1:
+        return Kinship(names, noise, np.eye(1))
+    pixels = [p.smallest for c in wanted if (p := pixelisation_of(c.first))]
+    low = min(max(SMALLEST, SHARE * 60 * np.sqrt(footprint.area), *pixels), MAX_THETA / 2)
+    bins = Bins(low, min(4 * low, MAX_THETA), 1)
+    with np.errstate(all="ignore"):  # Skies that lie apart have no pairs.
+        found = GridEstimator(footprint, bins)(wanted)[:, 0]
+    w[upper] = w[upper[::-1]] = np.nan_to_num(found, posinf=0, neginf=0)
+    shot = np.diag(noise) * np.sqrt(2 * footprint.area * 3600 / (np.pi * bins.max**2))
+    scale = np.sqrt(np.maximum(np.diag(w), DETECTED * shot))
+    return Kinship(names, noise, _consistent(w / np.outer(scale, scale)))
+
+
+def _consistent(coefficients: np.ndarray) -> np.ndarray:
+    """Noisy coefficients, brought to some that fields can have."""
+    np.fill_diagonal(coefficients, 1)
+    values, vectors = np.linalg.eigh(coefficients.clip(-1, 1))
+    matrix = (vectors * values.clip(min=0)) @ vectors.T
+    return matrix / np.sqrt(np.outer(np.diag(matrix), np.diag(matrix)))
 
 
 def _shared(first: object, second: object) -> float:

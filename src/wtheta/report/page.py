@@ -68,7 +68,7 @@ def write_report(
 
 def _with_code(text: str) -> Markup:
     """Text, escaped, with what is between backticks set as code."""
-    return Markup(re.sub(r"`([^`]*)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]*)`", r"<code>\1</code>", str(escape(text))))
 
 
 def step_times(logs: Path | str) -> list[tuple[str, int, float]]:

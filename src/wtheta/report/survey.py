@@ -32,7 +32,7 @@ def survey_section(
         )
     )
     listing = [
-        [name, cuts[name] or "none", f"{len(s):,}", f"{len(s) / footprint.area / 3600:.3g}"]
+        [name, cuts[name] or "none", f"{s.size:,}", f"{s.size / footprint.area / 3600:.3g}"]
         for name, s in samples.items()
     ]
     section.tables.append(

@@ -72,6 +72,10 @@ class Counts(Sample):
         )
 
     @property
+    def size(self) -> int:
+        return int(self.columns[COUNT].sum())
+
+    @property
     def squares(self) -> np.ndarray:
         return self.weights**2 / self.columns[COUNT]
 

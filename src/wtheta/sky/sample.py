@@ -60,6 +60,11 @@ class Sample:
         return sky_angles(self.xyz)
 
     @property
+    def size(self) -> int:
+        """The number of galaxies."""
+        return len(self)
+
+    @property
     def squares(self) -> np.ndarray:
         """The shot noise of each point's weight."""
         return self.weights**2

@@ -28,6 +28,7 @@ def sections():
         "reference": CONFIG.reference,
         "crosscheck": CONFIG.tracers and CONFIG.survey.catalogue,
         **{k: v for name in CONFIG.catalogues for k, v in sections_of(name).items()},
+        "joint": CONFIG.catalogues,
         "red_sequence": "lrg" in CONFIG.measured,
         **(sections_of("lrg") if CONFIG.lrg else {}),
         "fits": FITS,
