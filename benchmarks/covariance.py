@@ -1,6 +1,7 @@
-"""The covariances of five bins and their neighbours' crosses, against 200 mocks of `wide`.
+"""The covariances of five bins and their neighbours' crosses, against mocks of `wide`.
 
-This takes about 20 core-minutes, and goes on where it was if it is stopped.
+There are two sets of 200, since the scatter of one is itself uncertain by 5%.
+This takes about 25 core-minutes, and goes on where it was if it is stopped.
 """
 
 from dataclasses import replace
@@ -72,28 +73,31 @@ def chi2(offsets: np.ndarray, covariance: np.ndarray, entries: np.ndarray, kind:
     return np.mean(weighted * given) * (hartlap(PATCHES, count) if kind == "jackknife" else 1)
 
 
-if __name__ == "__main__":
-    w = np.array(each(mock_w, [(k,) for k in range(MOCKS)]))
-    surveys = each(analysed, [(k,) for k in range(SURVEYS)])
-    offsets = (w - w.mean(axis=0)) * np.sqrt(MOCKS / (MOCKS - 1))
+def compare(w: np.ndarray, surveys: list[dict[str, np.ndarray]], label: str) -> None:
+    """A row for each kind, with the range over the surveys, and one for their mean."""
+    offsets = (w - w.mean(axis=0)) * np.sqrt(len(w) / (len(w) - 1))
     cuts = {name: minimum_angle(8, lens.redshifts.mean, Cosmology()) for name, lens in BINS.items()}
     linear = np.concatenate([ANGLES.between(max(cuts[a], cuts[b]), np.inf) for a, b in PAIRS])
     parts = [linear & (np.arange(len(linear)) // ANGLES.count == k) for k in range(len(PAIRS))]
-
-    row("Covariance", "Survey", "By correlation", "By entry", "Within 1σ", "χ²: all", "χ²: one")
-    row(*["---"] * 7)
     for kind in MEANINGS:
         own = [survey[kind] for survey in surveys]
-        for name, covariance in [*enumerate(own, 1), ("mean", np.mean(own, axis=0))]:
-            errors = np.sqrt(np.diag(covariance))
-            ratio = errors / offsets.std(axis=0)
-            means = [ratio[part].mean() for part in parts]
-            row(
-                kind,
-                str(name),
-                f"{min(means):.2f}–{max(means):.2f}",
-                f"{ratio[linear].min():.2f}–{ratio[linear].max():.2f}",
-                f"{np.mean((np.abs(offsets) < errors)[:, linear]):.0%}",
-                f"{chi2(offsets, covariance, linear, kind):.2f}",
-                f"{np.mean([chi2(offsets, covariance, part, kind) for part in parts]):.2f}",
+        for name, covariances in (("each", own), ("mean", [np.mean(own, axis=0)])):
+            errors = np.sqrt([np.diag(c) for c in covariances])
+            ratios = errors / offsets.std(axis=0)
+            figures = (
+                [ratios[:, part].mean(axis=1) for part in parts],
+                ratios[:, linear],
+                [np.mean((np.abs(offsets) < e)[:, linear]) for e in errors],
+                [chi2(offsets, c, linear, kind) for c in covariances],
+                [np.mean([chi2(offsets, c, part, kind) for part in parts]) for c in covariances],
             )
+            row(label, kind, name, *(f"{np.min(x):.2f}–{np.max(x):.2f}" for x in figures))
+
+
+if __name__ == "__main__":
+    mocks = np.array(each(mock_w, [(k,) for k in range(2 * MOCKS)]))
+    measured = each(analysed, [(k,) for k in range(SURVEYS)])
+    row("Mocks", "Kind", "Survey", "By correlation", "By entry", "Within 1σ", "χ²: all", "χ²: one")
+    row(*["---"] * 8)
+    for label, chosen in (("first", mocks[:MOCKS]), ("second", mocks[MOCKS:]), ("both", mocks)):
+        compare(chosen, measured, label)
