@@ -4,7 +4,6 @@ There are two sets of 200, since the scatter of one is itself uncertain by 5%.
 This takes about 25 core-minutes, and goes on where it was if it is stopped.
 """
 
-from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
@@ -61,7 +60,7 @@ def analysed(index: int) -> dict[str, np.ndarray]:
         table = dict(zip(("ra", "dec"), points.angles, strict=True))
         samples[name] = survey.sample(table, nz=BINS[name].redshifts)
     result = wt.measure(samples, ANGLES, cross=PAIRS, patches=PATCHES, threads=1)
-    return {kind: replace(result, covariance_wanted=kind).covariance for kind in MEANINGS}
+    return {kind: result.covariance_of(kind) for kind in MEANINGS}
 
 
 def chi2(offsets: np.ndarray, covariance: np.ndarray, entries: np.ndarray, kind: str) -> float:

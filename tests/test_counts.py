@@ -62,7 +62,9 @@ def test_shot_noise_is_no_clustering_next_to_the_pixel_size(rng):
     counts = binned(skies.galaxies(mask, 30_000, rng), 64)
     result = wt.measure(wt.Survey(mask).counts(counts), (56, 200, 8), patches=60)
     assert np.abs(result.w / result.error).max() < 3
-    np.testing.assert_allclose(np.sqrt(np.diag(result.gaussian_covariance)), result.error, rtol=0.3)
+    np.testing.assert_allclose(
+        np.sqrt(np.diag(result.covariance_of("gaussian"))), result.error, rtol=0.3
+    )
 
 
 def test_a_map_in_galactic_coordinates_supports_only_wider_angles(rng):

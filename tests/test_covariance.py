@@ -1,5 +1,7 @@
 """The analytic covariance, and the files that hand it on."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import sacc
@@ -10,7 +12,8 @@ from scipy.spatial.distance import cdist
 import wtheta as wt
 from wtheta import theory
 from wtheta.clustering.estimator import Measurement
-from wtheta.covariance.gaussian import Gaussian, Kinship
+from wtheta.covariance.analytic import Analytic, Kinship
+from wtheta.simulate.lognormal import Fields
 from wtheta.sky.maps import Footprint
 from wtheta.sky.pixels import ARCMIN, pixel_area
 from wtheta.sky.redshifts import Redshifts
@@ -60,7 +63,7 @@ def test_it_matches_wicks_theorem_on_two_masks(shape, density, rng):
     measured = {p: Measurement(BINS, w, np.array([w, w]), np.diag(v), s) for p, w, v, s in parts}
     noise = np.diag([1 / (density * mask.area * 3600) for mask in masks.values()])
     kinship = Kinship(list(masks), noise, np.array([[1, 0.6], [0.6, 1]]))
-    model = Gaussian(
+    model = Analytic(
         {n: measured[n, n] for n in masks}, masks, {}, kinship, dict.fromkeys(masks, NZ)
     )
     model.spectra = dict.fromkeys(masks, spectrum)
@@ -83,8 +86,8 @@ def test_the_hybrid_covers_the_scatter_of_clumps_and_the_gaussian_does_not():
     results = [survey(seed) for seed in range(30)]
     scatter = np.std([result.w for result in results], axis=0, ddof=1)
     gaussian, hybrid = (
-        np.sqrt(np.mean([np.diag(getattr(r, kind)) for r in results[:8]], axis=0)) / scatter
-        for kind in ("gaussian_covariance", "covariance")
+        np.sqrt(np.mean([np.diag(r.covariance_of(kind)) for r in results[:8]], axis=0)) / scatter
+        for kind in ("gaussian", "hybrid")
     )
     assert results[0].covariance_kind == "hybrid"
     assert gaussian[:3].mean() < 0.85 < hybrid[:3].mean() < 1.15
@@ -103,7 +106,7 @@ def result():
 
 def test_it_can_be_inverted_and_knows_of_shared_galaxies(result):
     assert len(result.w) == 24
-    assert np.linalg.matrix_rank(result.jackknife_covariance) < 24
+    assert np.linalg.matrix_rank(result.covariance_of("jackknife")) < 24
     errors = np.sqrt(np.diag(result.covariance))
     coefficients = result.covariance / np.outer(errors, errors)
     assert np.linalg.eigvalsh(coefficients).min() > 0
@@ -141,3 +144,28 @@ def test_the_reader_of_cosmosis_returns_what_was_written(result, tmp_path):
     np.testing.assert_array_equal(data.covmat, result.covariance)
     means = [np.average(kernel.z, weights=nz) for nz in kernel.nzs]
     np.testing.assert_allclose(means, [nz.mean for nz in result.nz.values()], atol=1e-4)
+
+
+def test_the_lognormal_terms_cover_the_scatter_of_lognormal_maps(rng):
+    mask, bins = skies.box(0, 0, 30, 30, 128), wt.Bins(90, 180, 2)
+    spectra = 25 * theory.matter_spectra(theory.J21, [NZ]) * np.exp(-((theory.ELL / 120) ** 2))
+    fields = Fields(mask)
+    maps = np.array([fields.lognormal(spectra, rng)[0].values for _ in range(1500)])
+    contrast = maps / maps.mean(axis=1, keepdims=True) - 1
+    apart = 2 * np.arcsin(cdist(mask.xyz, mask.xyz) / 2) / ARCMIN
+    rings = [(apart >= low) & (apart < high) for low, high in pairwise(bins.edges)]
+    w = np.array(
+        [np.sum(contrast @ r.astype(np.float32) * contrast, axis=1) / r.sum() for r in rings]
+    )
+
+    mean, share = w.mean(axis=1), np.mean(rings, axis=(1, 2))
+    measured = Measurement(bins, mean, np.array([mean, mean]), np.cov(w), share)
+    kinship = Kinship(["a"], np.zeros((1, 1)), np.eye(1))
+    model = Analytic({"a": measured}, {"a": mask}, {}, kinship, {"a": NZ})
+    model.spectra = {"a": spectra[0, 0] * np.interp(theory.ELL, np.arange(257), theory.taper(256))}
+    gaussian, lognormal = (
+        np.sqrt(np.diag(model.covariance({("a", "a"): measured}, lognormal=kind))) / w.std(axis=1)
+        for kind in (False, True)
+    )
+    assert gaussian[0] < 0.92
+    np.testing.assert_allclose(lognormal, 1, atol=0.08)

@@ -51,7 +51,7 @@ def test_treecorrs_centres_give_treecorrs_covariance(sky, jackknife, weighting, 
     theirs = dd.estimate_cov("jackknife", cross_patch_weight=weighting)
 
     result = measured(sky, patches=given, jackknife=jackknife)
-    ours, errors = result.jackknife_covariance, np.sqrt(np.diag(theirs))
+    ours, errors = result.covariance, np.sqrt(np.diag(theirs))
     assert np.abs((result.w - w) / errors).max() < 0.1
     np.testing.assert_allclose(result.error, errors, rtol=0.05)
     coefficients = ours / np.outer(result.error, result.error), theirs / np.outer(errors, errors)

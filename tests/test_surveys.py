@@ -80,7 +80,7 @@ def test_surveys_that_share_no_sky_have_no_cross_correlation(rng):
         wt.measure(samples, (10, 60, 3), cross=[("0", "1")], patches=12)
     result = wt.measure(samples, (10, 60, 3), patches=12)
     assert [m.patches for m in result.measurements.values()] == [6, 6]
-    assert np.abs(result.gaussian_covariance[:3, 3:]).max() < 1e-6 * result.error.min() ** 2
+    assert np.abs(result.covariance_of("gaussian")[:3, 3:]).max() < 1e-6 * result.error.min() ** 2
 
 
 @pytest.mark.parametrize("traced", [True, False], ids=["both corrected", "one corrected"])

@@ -73,7 +73,9 @@ def _parser() -> argparse.ArgumentParser:
     patches.add_argument("--patch", metavar="COLUMN", help="that gives each galaxy's patch")
     add("--save-patches", type=Path, metavar="CENTRES", help="write their centres for TreeCorr")
     add(
-        "--covariance", choices=["auto", "jackknife", "gaussian", "hybrid"], help="of a data vector"
+        "--covariance",
+        choices=["auto", "jackknife", "gaussian", "lognormal", "hybrid"],
+        help="of a data vector",
     )
     add("--weight", help="a column or an expression; also the randoms', as far as they have it")
     add("--cut", action="append", default=[], help="keep rows that pass, such as '0.2 < z < 0.5'")

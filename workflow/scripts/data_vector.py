@@ -11,9 +11,10 @@ with job(snakemake) as provenance:
         inputs.all_galaxies,
         [part.result for part in inputs.parts],
         patches=inputs.patches,
+        covariance=params.covariance,
         threads=snakemake.threads,
         **params.options,
     )
-    result = replace(result, covariance_wanted=params.covariance, provenance=provenance)
+    result = replace(result, provenance=provenance)
     for path in snakemake.output:
         result.save(path)

@@ -13,7 +13,7 @@ from wtheta.clustering.estimator import Pair, distinct_pairs
 from wtheta.clustering.survey import correlations, measure_survey
 from wtheta.clustering.withheld import blanked
 from wtheta.config import analysis, checked
-from wtheta.covariance.gaussian import Kinship
+from wtheta.covariance.analytic import Kinship
 from wtheta.covariance.kinship import find_kinship
 from wtheta.errors import InputError, suggestion
 from wtheta.sky.maps import Footprint, union

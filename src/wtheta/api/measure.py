@@ -16,7 +16,7 @@ from wtheta.api.result import Measurements, Result
 from wtheta.clustering.estimator import ACCURACY, Jackknife, Pair
 from wtheta.clustering.point_engine import Counter
 from wtheta.config import analysis, checked
-from wtheta.covariance.joint import CovarianceKind
+from wtheta.covariance.joint import CovarianceKind, usual_kind
 from wtheta.io.store import Provenance
 from wtheta.sky.patches import Patches
 
@@ -83,8 +83,10 @@ def measure(
             if not g.is_map
         }
         parts.append(replace(result, row_weights=weights))
-    whole = combine(samples, parts, cross=cross, mocks=mocks, seed=seed, **options)
-    return replace(whole, covariance_wanted=covariance, provenance=Provenance(settings, seed))
+    whole = combine(
+        samples, parts, cross=cross, covariance=covariance, mocks=mocks, seed=seed, **options
+    )
+    return replace(whole, provenance=Provenance(settings, seed))
 
 
 def combine(
@@ -93,6 +95,7 @@ def combine(
     *,
     patches: Patches,
     cross: Sequence[Pair] = (),
+    covariance: CovarianceKind = "auto",
     mocks: int = 120,
     seed: int = 1,
     threads: int | None = None,
@@ -120,7 +123,12 @@ def combine(
             tables = calibrate(corrections, raw, galaxies=samples, **how) if mocks else {}
             crosses = crosses.corrected({}, raw, tables)
         whole = Result.joined([whole, crosses.only(between)])
+    if covariance == "auto":
+        covariance = usual_kind(whole.measurements.values(), patches)
     order = pairs_among(samples, [*cross, *whole.measurements])
     return replace(
-        whole.only(order), centres=patches.middles, kinship=kinship(samples, corrections)
+        whole.only(order),
+        covariance_kind=covariance,
+        centres=patches.middles,
+        kinship=kinship(samples, corrections),
     )

@@ -1,6 +1,7 @@
 """One set of jackknife patches for any samples, of one survey or of several."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral
 from typing import TypeAlias
 
@@ -27,7 +28,7 @@ def patches_for(galaxies: Mapping[str, Galaxies], given: PatchesLike = None) -> 
     footprints = [survey.footprint for survey in by_survey(galaxies)]
     points = list(dict.fromkeys(s for kind in points_of(galaxies) for s in kind.values()))
     if given is None and any(PATCH in sample.columns for sample in points):
-        return labelled(points, _covered(footprints))
+        return replace(labelled(points, _covered(footprints)), given=True)
     return patches_over(footprints, USUAL if given is None else given)
 
 
@@ -35,7 +36,7 @@ def patches_over(footprints: list[Footprint], given: int | TableLike) -> Patches
     """So many, or those around some centres."""
     if isinstance(given, Integral):
         return make_patches(_covered(footprints), int(given))
-    return around(read_centres(given), _covered(footprints))
+    return replace(around(read_centres(given), _covered(footprints)), given=True)
 
 
 def _covered(footprints: list[Footprint]) -> Footprint:

@@ -23,8 +23,8 @@ from wtheta.clustering.estimator import (
     joint_covariance,
     label_of,
 )
-from wtheta.covariance.gaussian import Gaussian
-from wtheta.covariance.joint import MEANINGS, CovarianceKind, usual_kind, with_excess
+from wtheta.covariance.analytic import Analytic
+from wtheta.covariance.joint import MEANINGS, CovarianceKind, with_excess
 from wtheta.errors import InputError, suggestion
 from wtheta.io import measurements as files
 from wtheta.io import store
@@ -178,40 +178,32 @@ class Result(Context):
         """w without each patch in turn, by (patch, entry), to join with other measurements."""
         return np.hstack([m.resamplings for m in self.measurements.values()])
 
-    @property
-    def jackknife_covariance(self) -> np.ndarray:
-        return joint_covariance(list(self.measurements.values()))
+    @cached_property
+    def covariance(self) -> np.ndarray:
+        """Of the `covariance_kind`. This is the one in the data vectors that `save` writes."""
+        return self.covariance_of(self.covariance_kind)
+
+    def covariance_of(self, kind: CovarianceKind) -> np.ndarray:
+        """`jackknife`, `gaussian`, `lognormal` or `hybrid`. Each has the calibration's noise."""
+        if kind not in MEANINGS:
+            raise InputError(f"There is no covariance `{kind}`. {suggestion(kind, MEANINGS)}")
+        measurements = self.measurements.values()
+        if kind == "jackknife":
+            return joint_covariance(list(measurements))
+        analytic = self._analytic.covariance(self.measurements, lognormal=kind != "gaussian")
+        analytic += added_covariance(measurements)
+        return with_excess(analytic, measurements) if kind == "hybrid" else analytic
 
     @cached_property
-    def gaussian_covariance(self) -> np.ndarray:
-        """The analytic one for the real footprints, with the calibration's noise."""
+    def _analytic(self) -> Analytic:
         source, names = self.whole or self, list(self.windows)
         if not (self.kinship and all((name, name) in source.measurements for name in names)):
             raise InputError(
-                "This result lacks what the analytic covariance needs. Use the workflow's "
+                "This result lacks what an analytic covariance needs. Use the workflow's "
                 "data_vector.fits, or a result that was saved whole."
             )
         autos = {name: source.measurements[name, name] for name in names}
-        model = Gaussian(autos, self.windows, self.pixels, self.kinship.among(names), self.nz)
-        return model.covariance(self.measurements) + added_covariance(self.measurements.values())
-
-    @property
-    def covariance_kind(self) -> CovarianceKind:
-        """That which was asked for; or else `jackknife` if it has patches to spare, or `hybrid`."""
-        if self.covariance_wanted != "auto":
-            return self.covariance_wanted
-        return (
-            usual_kind((self.whole or self).measurements.values()) if self.kinship else "jackknife"
-        )
-
-    @property
-    def covariance(self) -> np.ndarray:
-        """Of the `covariance_kind`. This is the one in the data vectors that `save` writes."""
-        if self.covariance_kind == "jackknife":
-            return self.jackknife_covariance
-        if self.covariance_kind == "gaussian":
-            return self.gaussian_covariance
-        return with_excess(self.gaussian_covariance, self.measurements.values())
+        return Analytic(autos, self.windows, self.pixels, self.kinship.among(names), self.nz)
 
     @property
     def weights(self) -> np.ndarray:

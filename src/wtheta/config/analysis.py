@@ -9,6 +9,7 @@ from wtheta import theory
 from wtheta.clustering.bins import Bins
 from wtheta.config.advice import checked
 from wtheta.config.base import Name, Nside, Section, merged
+from wtheta.covariance.joint import CovarianceKind
 from wtheta.theory import J21
 
 SHARED = ("correction", "clones", "calibration", "cosmology", "mocks")
@@ -54,9 +55,9 @@ class Measure(Section):
     jackknife: Literal["match", "delete_one"] = "match"
     """How pairs between patches count: `match` (Mohammad & Percival 2022), or the papers' plain
     `delete_one`."""
-    covariance: Literal["auto", "jackknife", "gaussian", "hybrid"] = "auto"
-    """That of the data vector: `jackknife`, `gaussian` or `hybrid`. `auto` takes the first if there
-    are twice as many patches as entries, and else the last."""
+    covariance: CovarianceKind = "auto"
+    """That of the [data vector](../docs/data-vector.md#which-covariance): `jackknife`, `gaussian`,
+    `lognormal` or `hybrid`."""
     accuracy: PositiveFloat = 0.1
     """With a mask: the numerical error allowed in any bin, as a share of its jackknife error."""
     counter: Literal["exact", "treecorr"] = "exact"

@@ -8,7 +8,7 @@ import numpy as np
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Pair
 from wtheta.clustering.map_engine import MAX_THETA, Correlation, GridEstimator
-from wtheta.covariance.gaussian import Kinship
+from wtheta.covariance.analytic import Kinship
 from wtheta.sky.counts import pixelisation_of
 from wtheta.sky.maps import Footprint
 from wtheta.sky.sample import Sample

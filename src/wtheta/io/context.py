@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from astropy.table import Table
 
-from wtheta.covariance.gaussian import Kinship
+from wtheta.covariance.analytic import Kinship
 from wtheta.covariance.joint import CovarianceKind
 from wtheta.io import store
 from wtheta.sky.counts import Pixelisation
@@ -34,7 +34,7 @@ class Context:
     """Of the jackknife patches, as unit vectors."""
     kinship: Kinship | None = None
     """For the analytic covariance."""
-    covariance_wanted: CovarianceKind = "auto"
+    covariance_kind: CovarianceKind = "jackknife"
 
 
 def packed(context: Context) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -56,7 +56,7 @@ def packed(context: Context) -> tuple[dict[str, Any], dict[str, Any]]:
         "setups": dict(context.setups),
         "assessment": {column.name: column.tolist() for column in context.assessment.itercols()},
         "kinship": kinship and kinship.names,
-        "wanted": context.covariance_wanted,
+        "covariance_kind": context.covariance_kind,
     }
 
 
@@ -76,7 +76,7 @@ def read_context(path: Path | str) -> Context:
             name: arrays[f"weights_{k}"] for k, name in enumerate(meta.get("weights", ()))
         },
         assessment=Table(meta.get("assessment", {})),
-        covariance_wanted=meta.get("wanted", "auto"),
+        covariance_kind=meta.get("covariance_kind", "jackknife"),
         centres=arrays.get("centres"),
         kinship=Kinship(meta["kinship"], *arrays["kinship"]) if "kinship" in arrays else None,
     )

@@ -47,7 +47,9 @@ def write_patches(path: Path | str, patches: Patches, provenance: store.Provenan
     finer = {"centres": patches.centres, "labels": patches.labels}
     meta = {name: values.tolist() for name, values in finer.items() if values is not None}
     maps = {"PATCH": patches.values}
-    store.write_maps(path, patches, maps, provenance, patches=patches.count, **meta)
+    store.write_maps(
+        path, patches, maps, provenance, patches=patches.count, given=patches.given, **meta
+    )
 
 
 def read_patches(path: Path | str) -> Patches:
@@ -56,4 +58,12 @@ def read_patches(path: Path | str) -> Patches:
     centres, labels = (
         np.array(json.loads(meta[key])) if key in meta else None for key in ("CENTRES", "LABELS")
     )
-    return Patches(nside, pixels, maps["PATCH"], centres, labels, meta.get("PATCHES", 0))
+    return Patches(
+        nside,
+        pixels,
+        maps["PATCH"],
+        centres,
+        labels,
+        meta.get("PATCHES", 0),
+        meta.get("GIVEN", False),
+    )

@@ -36,6 +36,8 @@ class Patches(SkyMap):
     """Each patch's value in the column `PATCH`, if points have that."""
     size: int = 0
     """The number of patches, of which some may miss this footprint."""
+    given: bool = False
+    """Whether they are the user's own."""
 
     @property
     def count(self) -> int:

@@ -1,4 +1,4 @@
-"""The covariance that w(θ) would have if the density were Gaussian, on the real footprints.
+"""The covariance of w(θ) for a Gaussian or a lognormal density, on the real footprints.
 
 This is the narrow-kernel approximation (García-García et al. 2019), written in angles.
 docs/methods.md has the formula.
@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations_with_replacement
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,7 +40,17 @@ class Kinship:
         return Kinship(names, self.noise[rows], self.correlation[rows])
 
 
-class Gaussian:
+class _Curves(NamedTuple):
+    """Of two samples, over the annuli of `Rings`."""
+
+    w: np.ndarray
+    smeared: np.ndarray
+    """The masked w, convolved with each bin's ring."""
+    noise: np.ndarray
+    """The shot noise, likewise."""
+
+
+class Analytic:
     """From the autocorrelation of each sample, as it was measured."""
 
     def __init__(
@@ -70,14 +81,17 @@ class Gaussian:
                 self.spectra[name] = fitted_spectrum(*given) * smoothing
                 covariance = self.covariance({(name, name): m})
 
-    def covariance(self, measurements: Mapping[Pair, Measurement]) -> np.ndarray:
+    def covariance(
+        self, measurements: Mapping[Pair, Measurement], *, lognormal: bool = False
+    ) -> np.ndarray:
         """Of some correlations, end to end. Withheld angles are NaN."""
         pairs, count = list(measurements), len(self.rings.ring)
         clustering, shot = np.zeros((2, len(pairs), count, len(pairs), count))
-        smeared = cache(self._smear)
+        curves = cache(self._curves)
         counted = {pair: self._counted(pair, m) for pair, m in measurements.items()}
         for (i, first), (j, second) in combinations_with_replacement(enumerate(pairs), 2):
-            total, noise = np.add(*(self._term(first, s, smeared) for s in (second, second[::-1])))
+            orders = second, second[::-1]
+            total, noise = np.add(*(self._term(first, s, curves, lognormal) for s in orders))
             noise *= np.sqrt(counted[first] * counted[second])
             for matrix, block in ((clustering, total), (shot, noise)):
                 matrix[i, :, j], matrix[j, :, i] = block, block.T
@@ -87,32 +101,46 @@ class Gaussian:
         result[given] = shot + _positive(clustering, np.sqrt(np.diag(clustering + shot)))
         return result
 
-    def _term(self, first: Pair, second: Pair, smeared: Callable) -> np.ndarray:
+    def _term(
+        self, first: Pair, second: Pair, curves: Callable[[str, str], _Curves], lognormal: bool
+    ) -> np.ndarray:
         """Where each sample of `first` pairs with that of `second`: clustering, and shot noise."""
-        ends, rings = list(zip(first, second, strict=True)), self.rings
-        regions = [frozenset(self.windows[name] for name in end) for end in ends]
+        (a, b), (c, d), rings = first, second, self.rings
+        regions = [frozenset(self.windows[name] for name in end) for end in ((a, c), (b, d))]
         if not all(map(self.masks.area, regions)):
             return np.zeros((2, len(rings.ring), len(rings.ring)))
-        weight = rings.areas * self.masks.pairs(*regions)
-        (w1, n1), (w2, n2) = (smeared(*end) for end in ends)
-        clustering = (w1 * weight) @ (w2 + n2).T + (n1 * weight) @ w2.T
-        terms = np.array([(clustering + clustering.T) / 2, (n1 * weight) @ n2.T])
-        return terms / np.outer(*(rings.mean(self._pairs(*pair)) for pair in (first, second)))
+        weight, ac, bd = rings.areas * self.masks.pairs(*regions), curves(a, c), curves(b, d)
+        mixed = (ac.smeared * weight) @ (bd.smeared + bd.noise).T + (
+            ac.noise * weight
+        ) @ bd.smeared.T
+        clustering, shot = (mixed + mixed.T) / 2, (ac.noise * weight) @ bd.noise.T
+        if lognormal:
+            # The products of three w that chain the four ends. The mean density cancels the others.
+            ad, bc = curves(a, d), curves(b, c)
+            ours, theirs = rings.mean(curves(a, b).w)[:, None], rings.mean(curves(c, d).w)
+            clustering = clustering * (1 + ours + theirs) + shot * (ours + theirs) / 2
+            clustering += (ac.smeared * weight * bc.w) @ bd.smeared.T
+            clustering += (bd.smeared * weight * ad.w) @ ac.smeared.T
+        pairs = (rings.mean(self._pairs(*pair)) for pair in (first, second))
+        return np.array([clustering, shot]) / np.outer(*pairs)
 
-    def _smear(self, a: str, b: str) -> tuple[np.ndarray, np.ndarray]:
-        """The masked w(θ) of two samples, and their shot noise, convolved with each bin."""
-        i, j = map(self.kinship.names.index, (a, b))
+    def _curves(self, a: str, b: str) -> _Curves:
+        rings, (i, j) = self.rings, map(self.kinship.names.index, (a, b))
+        if not self._area(a, b):
+            return _Curves(np.zeros(len(rings.theta)), 0 * rings.ring, 0 * rings.ring)
         # On scales beyond a bin's angle, the mask is the same for both ends of a pair.
-        reach = np.minimum(self.rings.knots, self.rings.centres[:, None])
-        seen = np.interp(reach, self.rings.theta, self._pairs(a, b)) / self._area(a, b)
+        reach = np.minimum(rings.knots, rings.centres[:, None])
+        seen = np.interp(reach, rings.theta, self._pairs(a, b)) / self._area(a, b)
         spectrum = self.kinship.correlation[i, j] * np.sqrt(self.spectra[a] * self.spectra[b])
         # The mean of the larger sky is the better known.
         constraint = self._to_constraint[self.windows[max(a, b, key=self._area)]]
-        w, noise = (spectrum @ self._to_knots - spectrum @ constraint) * seen, self._noise(a, b)
+        w, noise = spectrum @ self._to_knots - spectrum @ constraint, self._noise(a, b)
+        masked = w * seen
         if a in self.pixels:
             # The shot noise of a map of counts is spread over its pixels.
-            w, noise = w + noise * self.pixels[a].noise_window(ELL) @ self._to_knots, 0
-        return self.rings.convolved(w), self.rings.ring * noise
+            masked, noise = masked + noise * self.pixels[a].noise_window(ELL) @ self._to_knots, 0
+        at_theta = np.interp(np.log(rings.theta), np.log(rings.knots), w)
+        return _Curves(at_theta, rings.convolved(masked), rings.ring * noise)
 
     def _counted(self, pair: Pair, measurement: Measurement) -> np.ndarray:
         """The pairs that the coarse masks give in each bin, over those that were counted."""
