@@ -13,7 +13,7 @@ def limits(analysis):
 def observed(analysis):
     """Its sky before any limits on tracers are applied."""
     return {
-        name: path.replace(f"/{name}.fits", f"/observed/{name}.fits") if limits(analysis) else path
+        name: f"{OUT}/{home(analysis)}sky/observed/{name}.fits" if limits(analysis) else path
         for name, path in sky_of(analysis).items()
     }
 
