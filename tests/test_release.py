@@ -31,6 +31,7 @@ RED = {
     },
     "measure": {"bins": 6, "patches": 20},
     "calibration": {"mocks": 20},
+    "validation": {"samples": ["dense_0.3_0.6"]},
 }
 
 
