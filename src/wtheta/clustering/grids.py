@@ -18,7 +18,7 @@ from wtheta.sky.counts import Counts, has_positions
 from wtheta.sky.maps import Footprint, Selection, SkyMap
 from wtheta.sky.patches import Patches
 from wtheta.sky.pixels import ARCMIN, FINEST, centres, children, pixel_size, ranges
-from wtheta.sky.sample import Sample
+from wtheta.sky.sample import Sample, pair_weight
 
 
 class Elsewhere(NamedTuple):
@@ -235,7 +235,7 @@ class Grids:
 
 def own_pairs(first: Sample, second: Sample, patches: Patches) -> np.ndarray:
     """The share of all pairs that are of a galaxy with itself, in each patch."""
-    own = first.self_pairs(second) / (first.weights.sum() * second.weights.sum())
+    own = first.self_pairs(second) / pair_weight(first, second)
     return np.bincount(patches.values, replace(first, weights=own).counts(patches), patches.count)
 
 

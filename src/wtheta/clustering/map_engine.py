@@ -39,7 +39,7 @@ from wtheta.sky.counts import has_positions
 from wtheta.sky.maps import Footprint, Selection
 from wtheta.sky.patches import MAX_PATCHES, Patches, bisected
 from wtheta.sky.pixels import pixel_area
-from wtheta.sky.sample import Sample
+from wtheta.sky.sample import Sample, pair_weight
 
 MAX_THETA = 20 * 60
 MAX_PIXELS = 2e9
@@ -114,7 +114,7 @@ def measure(
     def exact(first: Sample, second: Sample, stop: int) -> np.ndarray:
         _check_pairs(first, second, footprint, bins.edges[stop])
         counts = count_pairs(first, second, patches, bins.edges[: stop + 1], threads=threads)
-        return np.stack([counts.ends, counts.within]) / _pair_weight(first, second)
+        return np.stack([counts.ends, counts.within]) / pair_weight(first, second)
 
     fill(tallies, nsides)
     results = []
@@ -163,7 +163,7 @@ class GridEstimator:
             terms[..., part] = [[pairs[four[k]].sum(0) for four in products] for k in range(4)]
         for dd, c in zip(terms[0], correlations, strict=True):
             if isinstance(c.second, Sample):
-                dd /= 1 - c.first.self_pairs(c.second).sum() / _pair_weight(*c[:2])
+                dd /= 1 - c.first.self_pairs(c.second).sum() / pair_weight(*c[:2])
         return landy_szalay(*terms)
 
     @staticmethod
@@ -243,10 +243,6 @@ class _Tally:
 def _by_patch(a: Field, b: Field) -> list[Product]:
     """What the jackknife needs: each end in the patch in turn, and both."""
     return [Product(a, b), Product(b, a), Product(a, b, within=True)]
-
-
-def _pair_weight(first: Sample, second: Sample) -> float:
-    return first.weights.sum() * second.weights.sum()
 
 
 def _shares(points: Field, footprint: Footprint, patches: Patches) -> np.ndarray:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import chain
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import ACCURACY, Jackknife, Measurement, Pair
@@ -12,11 +12,9 @@ from wtheta.clustering.map_engine import Correlation, measure
 from wtheta.clustering.point_engine import Counter, measure_with_randoms
 from wtheta.clustering.withheld import beyond
 from wtheta.sky.counts import has_positions, pixelisation_of
-from wtheta.sky.maps import Footprint, Selection
+from wtheta.sky.maps import Apply, Footprint, Selection
 from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
-
-Apply = Literal["randoms", "weights"]
 
 
 def correlations(

@@ -11,7 +11,7 @@ from wtheta.clustering.map_engine import MAX_THETA, Correlation, GridEstimator
 from wtheta.covariance.analytic import Kinship
 from wtheta.sky.counts import pixelisation_of
 from wtheta.sky.maps import Footprint
-from wtheta.sky.sample import Sample
+from wtheta.sky.sample import Sample, pair_weight
 
 SMALLEST, SHARE = 6, 1 / 300
 """Clustering is compared from this many arcmin, or this share of the sky's side if more."""
@@ -51,4 +51,4 @@ def _shared(first: object, second: object) -> float:
     """Random points have shot noise too."""
     if not (isinstance(first, Sample) and isinstance(second, Sample)):
         return 0
-    return first.self_pairs(second).sum() / (first.weights.sum() * second.weights.sum())
+    return first.self_pairs(second).sum() / pair_weight(first, second)

@@ -3,19 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from astropy.table import Table
 
 from wtheta.selection.clones import draw_clones, room_for_clones, stratified
 from wtheta.sky.coverage import seen_by
-from wtheta.sky.maps import Footprint, Selection
+from wtheta.sky.maps import Apply, Footprint, Selection
 from wtheta.sky.pixels import find
 from wtheta.sky.sample import Sample
 from wtheta.sky.tracers import Tracers
-
-Apply = Literal["randoms", "weights"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,9 @@ import numpy as np
 from annotated_types import Gt, Interval
 
 from wtheta.errors import InputError
-from wtheta.selection.methods import Apply, BaseRecipe, Method
+from wtheta.selection.methods import BaseRecipe, Method
 from wtheta.sky.coverage import seen_by
-from wtheta.sky.maps import Footprint, Selection
+from wtheta.sky.maps import Apply, Footprint, Selection
 from wtheta.sky.pieces import bisect
 from wtheta.sky.sample import Sample
 from wtheta.sky.tracers import Tracers

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from wtheta.errors import InputError
 from wtheta.sky.pixels import FINEST, centres, children, depth, find, nside_for, parents, pixel_area
+
+Apply = Literal["randoms", "weights"]
+"""Whether a Selection shapes the randoms, or its inverse weights the galaxies."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -94,6 +94,11 @@ class Sample:
         return np.where(twin >= 0, self.weights * other.weights[twin], 0)
 
 
+def pair_weight(first: Sample, second: Sample) -> float:
+    """Of all their pairs, at any separation and with self-pairs."""
+    return first.weights.sum() * second.weights.sum()
+
+
 def _check_rows(
     ra: np.ndarray, dec: np.ndarray, weights: np.ndarray | None, columns: Mapping[str, np.ndarray]
 ) -> None:
