@@ -52,6 +52,7 @@ set-resources:
   data_vector: *mocks
   mock_covariance: *mocks
   mock_fields: *mocks
+  null_tests: *mocks
   validation_calibration: *mocks
   recover: *mocks
   artificial: *mocks

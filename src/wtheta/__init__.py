@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from wtheta.api.measure import combine as combine
     from wtheta.api.measure import measure as measure
     from wtheta.api.mocks import Mocks as Mocks
+    from wtheta.api.null_tests import null_tests as null_tests
     from wtheta.api.result import Result as Result
     from wtheta.api.survey import Survey as Survey
     from wtheta.api.validate import Validation as Validation
@@ -38,6 +39,7 @@ _EXPORTS = {
     "api.galaxies": ("Galaxies",),
     "api.measure": ("combine", "measure"),
     "api.mocks": ("Mocks",),
+    "api.null_tests": ("null_tests",),
     "api.result": ("Result",),
     "api.survey": ("Survey",),
     "api.validate": ("Validation", "validate"),

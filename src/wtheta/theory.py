@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from ducc0.sht import adjoint_synthesis
-from scipy.interpolate import CubicSpline
+from scipy.interpolate import BSpline, CubicSpline, make_interp_spline
 from scipy.special import legendre_p_all
 
 from wtheta.sky.maps import Footprint, SkyMap
@@ -23,13 +23,22 @@ ELL = np.unique(np.geomspace(1, LMAX, 250).round())
 
 @dataclass(frozen=True)
 class Cosmology:
-    """Flat ΛCDM. The defaults are J21's."""
+    """Flat, with a constant equation of state. The defaults are J21's."""
 
     omega_m: float = 0.2905
     omega_b: float = 0.0473
     h: float = 0.6898
-    sigma8: float = 0.826
+    sigma8: float | None = 0.826
     n_s: float = 0.969
+    m_nu: float = 0
+    """The sum of three equal neutrino masses, in eV. They are part of `omega_m`."""
+    w0: float = -1
+    a_s: float | None = None
+    """In place of `sigma8`."""
+
+    @property
+    def omega_c(self) -> float:
+        return self.omega_m - self.omega_b - self.m_nu / 93.14 / self.h**2
 
 
 J21 = Cosmology()
@@ -43,11 +52,15 @@ def ccl_cosmology(cosmology: Cosmology) -> Any:
     import pyccl
 
     model = pyccl.Cosmology(
-        Omega_c=cosmology.omega_m - cosmology.omega_b,
+        Omega_c=cosmology.omega_c,
         Omega_b=cosmology.omega_b,
         h=cosmology.h,
-        sigma8=cosmology.sigma8,
+        sigma8=None if cosmology.a_s else cosmology.sigma8,
+        A_s=cosmology.a_s,
         n_s=cosmology.n_s,
+        m_nu=cosmology.m_nu,
+        mass_split="equal",
+        w0=cosmology.w0,
         matter_power_spectrum="halofit",
     )
     # The default step of the Limber integral, 0.025 in ln k, skips the sharp edges of an n(z).
@@ -91,14 +104,28 @@ def taper(lmax: int) -> np.ndarray:
 
 
 def binned_w(spectra: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """w(θ) averaged over the area of each bin, for spectra at `ELL` and edges in arcmin.
+    """w(θ) averaged over the area of each bin, for spectra at `ELL` and edges in arcmin."""
+    return spectra @ bin_kernels(np.c_[edges[:-1], edges[1:]])
+
+
+def bin_kernels(limits: np.ndarray) -> np.ndarray:
+    """By (`ELL`, bin): what turns a spectrum into w, between each row's two angles in arcmin.
 
     This is the Legendre sum, whose flat-sky limit is V20 Eq. 8 (misprinted as J21 Eq. 5.2).
     """
-    x = np.cos(edges * ARCMIN)
+    x, index = np.unique(np.cos(limits * ARCMIN), return_inverse=True)
     legendre = legendre_p_all(LMAX + 1, x)[0]
-    integrals = np.diff(legendre[2:] - legendre[:-2], axis=1) / np.diff(x)
-    return at_every_ell(spectra, LMAX)[..., 1:] @ integrals / (4 * np.pi)
+    integrals = _summed_over_ell(np.insert(legendre[2:] - legendre[:-2], 0, 0, axis=0))
+    low, high = index.reshape(-1, 2).T
+    return (integrals[:, high] - integrals[:, low]) / (x[high] - x[low]) / (4 * np.pi)
+
+
+def _summed_over_ell(weights: np.ndarray) -> np.ndarray:
+    """By (`ELL`, column): what gives `at_every_ell(spectrum) @ weights` from any spectrum."""
+    ell, nodes = np.arange(1, len(weights)), np.log(ELL)
+    spline = make_interp_spline(nodes, np.diag(ELL))
+    basis = BSpline.design_matrix(np.log(ell), spline.t, 3, extrapolate=True)
+    return spline.c.T @ (basis.T @ (weights[1:] * (taper(ell[-1])[1:] / ell)[:, None]))
 
 
 def constraint_window(footprint: Footprint) -> Footprint:
@@ -123,9 +150,15 @@ def summed_power(first: np.ndarray, second: np.ndarray, lmax: int) -> np.ndarray
 
 def integral_constraint(spectra: np.ndarray, footprint: Footprint) -> np.ndarray:
     """The variance of the mean density in a footprint, by which a measured w(θ) is too low."""
-    window = constraint_window(footprint)
-    alm, lmax = harmonics(window) / window.values.sum(), 2 * window.nside
-    return at_every_ell(spectra, lmax) @ summed_power(alm, alm, lmax)
+    return spectra @ constraint_kernel(footprint, footprint)
+
+
+def constraint_kernel(first: Footprint, second: Footprint) -> np.ndarray:
+    """What turns a spectrum into the covariance of the mean densities of two footprints."""
+    nside = min(constraint_window(footprint).nside for footprint in (first, second))
+    windows = {footprint: footprint.resampled(nside) for footprint in (first, second)}
+    alm = {footprint: harmonics(own) / own.values.sum() for footprint, own in windows.items()}
+    return _summed_over_ell(summed_power(alm[first], alm[second], 2 * nside)[:, None])[:, 0]
 
 
 def measured_w(spectra: np.ndarray, edges: np.ndarray, footprint: Footprint) -> np.ndarray:

@@ -28,6 +28,7 @@ for NAME in CONFIG.group_of("bright"):
             reading={
                 "weight": SURVEY["weight"],
                 "redshift": SURVEY["redshift"],
+                "redshift_error": SURVEY["redshift_error"],
                 "columns": sources.own_columns(data(NAME)),
             },
             cuts=[sample["cut"] for sample in data(NAME)["samples"].values()],
@@ -50,6 +51,7 @@ for NAME in CONFIG.group_of("bright"):
             ENV
         params:
             tables=[sample["nz"] for sample in data(NAME)["samples"].values()],
+            error=SURVEY["redshift_error"],
             stamps=sources.stamps(nz_tables(NAME), MADE),
             code=code("redshifts"),
         script:

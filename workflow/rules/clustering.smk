@@ -4,6 +4,7 @@ include: "functions/clustering.smk"
 MEASURED = f"{OUT}/{{analysis}}/wtheta/{{correction}}/covariance.fits"
 CALIBRATION = f"{OUT}/sealed/{{analysis}}/calibration.fits"
 RESULT = f"{OUT}/{{analysis}}/covariance.fits"
+NULL_TESTS = f"{OUT}/{{analysis}}/null_tests.ecsv"
 DATA_VECTOR = [
     f"{OUT}/{{analysis}}/data_vector.{end}" for end in ("sacc", "2pt.fits", "fits", "ecsv")
 ]
@@ -77,6 +78,28 @@ rule mock_covariance:
         "../scripts/mock_covariance.py"
 
 
+rule null_tests:
+    input:
+        unpack(galaxies),
+        unpack(lambda w: corrected(w.analysis) if w.analysis in CORRECTED else uncorrected(w)),
+        nz=lambda w: each_sample(NZ, w.analysis),
+        raw=lambda w: measured(w.analysis),
+    output:
+        NULL_TESTS,
+    log:
+        f"{LOGS}/null_tests/{{analysis}}.log",
+    conda:
+        ENV
+    params:
+        samples=lambda w: CONFIG.samples_of(w.analysis),
+        options=lambda w: dict(
+            mocks=ANALYSES[w.analysis].calibration.mocks, among=TESTED, seed=CONFIG.seed
+        ),
+        code=code("null_tests"),
+    script:
+        "../scripts/null_tests.py"
+
+
 rule result:
     input:
         unpack(galaxies),
@@ -84,6 +107,9 @@ rule result:
         raw=lambda w: measured(w.analysis),
         uniform=lambda w: measured(w.analysis, UNIFORM),
         calibration=lambda w: CALIBRATION.format(**w) if has_calibration(w.analysis) else [],
+        null_tests=NULL_TESTS,
+        compared=compared,
+        recovery=lambda w: recovery_table(w.analysis) if is_validated(w.analysis) else [],
     output:
         table=f"{OUT}/{{analysis}}/wtheta.ecsv",
         arrays=RESULT,
@@ -95,6 +121,9 @@ rule result:
     params:
         samples=lambda w: CONFIG.samples_of(w.analysis),
         setup=lambda w: ANALYSES[w.analysis].correction if w.analysis in CORRECTED else None,
+        compared=lambda w: CONFIG.corrections_of(w.analysis)[1:],
+        fitted=lambda w: is_validated(w.analysis)
+        and dict(samples=list(ANALYSES[w.analysis].fits), among=VALIDATED),
         origin=lambda w: origin(w.analysis),
         code=code("result"),
     script:

@@ -1,21 +1,22 @@
+import copy
 import re
 import sys
 from pathlib import Path
 
 import wtheta.config
-from wtheta.config.model import UNIFORM
+from wtheta.config.model import UNIFORM, offered
 from wtheta.errors import InputError
-from wtheta.io.unblinding import unblinding_note
+from wtheta.io.unblinding import record_path
 from wtheta.workflow import fetching, sources
 from wtheta.workflow.digest import code_digest
 
+WRITTEN = copy.deepcopy(config)
 try:
     GIVEN = wtheta.config.load(config)
     # The settings as the user gave them, with defaults filled in, as plain values.
     SETTINGS = GIVEN.model_dump(mode="json")
     TILE_MASKS = bool(GIVEN.survey.mask) and GIVEN.survey.mask.path == sources.TILES
     TILE_DOWNLOADS = fetching.tile_downloads(SETTINGS["tiles"], TILE_MASKS)
-    NOTE = unblinding_note(GIVEN.blinding.key, SETTINGS)
 except InputError as error:
     sys.exit(f"wtheta: error: {error}")
 
@@ -30,8 +31,12 @@ ANALYSES = CONFIG.analyses
 OUT = f"results/{CONFIG.name}"
 LOGS = f"{OUT}/logs"
 SETUPS = {setup: None for name in ANALYSES for setup in CONFIG.data_of(name).setups}
-CORRECTED = [name for name in CONFIG.measured if CONFIG.data_of(name).tracers]
+CORRECTED = [name for name in CONFIG.measured if offered(CONFIG.data_of(name))]
 MAIN = {name: analysis.validation.samples[0] for name, analysis in ANALYSES.items()}
+FITTED = [name for name in CONFIG.measured if ANALYSES[name].fits]
+# The samples that share the run's false alarms.
+TESTED = sum(len(CONFIG.samples_of(name)) for name in CONFIG.measured)
+VALIDATED = sum(len(ANALYSES[name].validation.samples) for name in CORRECTED)
 FIGURES = f"{OUT}/figures"
 SCRIPTS = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent / "scripts"
 ENV = "../../envs/wtheta.yaml"
@@ -42,6 +47,7 @@ TRACERS = f"{OUT}/{{home}}sky/tracers.fits"
 CATALOGUE = f"{OUT}/{{analysis}}/catalogue.fits"
 PATCHES = f"{OUT}/{{analysis}}/patches.fits"
 SAMPLE = f"{OUT}/{{analysis}}/samples/{{sample}}.fits"
+RECOVERY = f"{OUT}/validation/recovery{{suffix}}.ecsv"
 NZ = f"{OUT}/{{analysis}}/nz/{{sample}}.ecsv"
 
 
@@ -96,6 +102,15 @@ def sky(w):
 
 def footprint(w):
     return sky(w)["footprint"]
+
+
+def maps_of(analysis):
+    """Its tracers, if it has any."""
+    return sky_of(analysis)["tracers"] if data(analysis)["tracers"] else []
+
+
+def recovery_table(analysis):
+    return RECOVERY.format(suffix="" if analysis == "bright" else f"_{analysis}")
 
 
 def catalogue(analysis):

@@ -5,7 +5,7 @@ rule survey_figures:
     input:
         footprint=sky_of("bright")["footprint"],
         patches=PATCHES.format(analysis="bright"),
-        tracers=sky_of("bright")["tracers"] if CONFIG.tracers else [],
+        tracers=maps_of("bright"),
         catalogue=catalogue("bright"),
         samples=each_sample(SAMPLE, "bright"),
     output:
@@ -43,12 +43,9 @@ rule selection_figures:
         "../scripts/selection_figures.py"
 
 
-rule null_tests:
+rule null_tests_figures:
     input:
-        unpack(galaxies),
-        tracers=lambda w: sky(w)["tracers"],
-        patches=PATCHES,
-        selections=lambda w: each_setup(SELECTION, w.analysis),
+        NULL_TESTS,
     output:
         figures("null_tests_{analysis}"),
     log:
@@ -57,11 +54,30 @@ rule null_tests:
         ENV
     params:
         samples=lambda w: CONFIG.samples_of(w.analysis),
+        code=code("null_tests_figures"),
+    script:
+        "../scripts/null_tests_figures.py"
+
+
+rule components_figures:
+    input:
+        unpack(galaxies),
+        tracers=lambda w: sky(w)["tracers"],
+        patches=PATCHES,
+        selections=lambda w: each_setup(SELECTION, w.analysis),
+    output:
+        figures("components_{analysis}"),
+    log:
+        f"{LOGS}/figures/components_{{analysis}}.log",
+    conda:
+        ENV
+    params:
+        samples=lambda w: CONFIG.samples_of(w.analysis),
         setups=lambda w: CONFIG.corrections_of(w.analysis),
         tracers=lambda w: CONFIG.data_of(w.analysis).setups[ANALYSES[w.analysis].correction].tracers,
-        code=code("null_tests"),
+        code=code("components_figures"),
     script:
-        "../scripts/null_tests.py"
+        "../scripts/components_figures.py"
 
 
 rule clones_figures:
@@ -87,7 +103,6 @@ rule clones_figures:
 rule reference_figures:
     input:
         RESULT.format(analysis="bright"),
-        measured("bright", UNIFORM),
         expand(f"{OUT}/reference/{{file}}.fits", file=["covariance", "window"]),
     output:
         figures("reference"),
@@ -105,7 +120,7 @@ rule reference_figures:
 rule clustering_figures:
     input:
         result=RESULT,
-        compared=lambda w: [measured(w.analysis, c) for c in CONFIG.corrections_of(w.analysis)[1:]],
+        compared=compared,
     output:
         figures("clustering_{analysis}"),
     log:
@@ -164,6 +179,7 @@ rule validation_figures:
         studies=lambda w: study_settings(w.analysis, ["main"]),
         bins=lambda w: bins(w.analysis),
         mocks=lambda w: mock_settings(w.analysis),
+        among=VALIDATED,
         code=code("validation_figures"),
     script:
         "../scripts/validation_figures.py"
@@ -225,6 +241,7 @@ if CONFIG.lrg:
             bands=LRG["bands"],
             fields=[name for name, s in LRG["spectra"].items() if s["photometry"]],
             morphology=LRG["morphology"],
+            kids=CONFIG.is_kids,
             code=code("red_figures"),
         script:
             "../scripts/red_figures.py"

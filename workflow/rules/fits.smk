@@ -5,8 +5,7 @@ include: "functions/fits.smk"
 # record its checksum, or delete it.
 KEY = CONFIG.blinding.key
 
-FITTED = [analysis for analysis in CONFIG.measured if ANALYSES[analysis].fits]
-RESULTS = expand(RESULT, analysis=FITTED)
+RESULTS = fitted_vectors(FITTED)
 FIT = f"{OUT}/sealed/fits/{{sample}}.fits"
 
 
@@ -46,7 +45,9 @@ rule export_fits:
         ENV
     params:
         cosmology=EVOLUTION_COSMOLOGY,
-        note=NOTE,
+        fits=FITS,
+        kids=CONFIG.is_kids,
+        note=analysis_state() if record_path(KEY).exists() else {},
         code=code("export_fits"),
     script:
         "../scripts/export_fits.py"
@@ -65,14 +66,11 @@ rule unblinded_fit:
     conda:
         ENV
     params:
-        config=SETTINGS,
+        state=analysis_state(),
+        fits=FITS,
+        kids=CONFIG.is_kids,
         cosmology=EVOLUTION_COSMOLOGY,
-        truth={
-            name: CONFIG.synthetic.red_bias if fit["family"] else CONFIG.synthetic.bias
-            for name, fit in FITS.items()
-            if CONFIG.synthetic and (fit["family"] or name in CONFIG.samples)
-        },
-        key=KEY,
+        truth=true_biases(),
         seed=CONFIG.seed,
         code=code("unblinded_fit"),
     script:
@@ -82,7 +80,7 @@ rule unblinded_fit:
 rule coverage:
     input:
         unpack(lambda w: outcomes(w.analysis, ["errors"])),
-        results=[RESULT],
+        results=lambda w: fitted_vectors([w.analysis]),
     output:
         table=f"{OUT}/validation/coverage_{{analysis}}.ecsv",
         figures=figures("coverage_{analysis}"),
@@ -94,6 +92,8 @@ rule coverage:
         fits=lambda w: validated_fits(w.analysis),
         studies=lambda w: study_settings(w.analysis, ["errors"]),
         bins=lambda w: bins(w.analysis),
+        cosmology=lambda w: settings(w.analysis)["cosmology"],
+        covariance=lambda w: ANALYSES[w.analysis].fitting.covariance,
         bias=lambda w: ANALYSES[w.analysis].mocks.bias,
         code=code("coverage"),
     script:

@@ -5,8 +5,9 @@ from wtheta.validation.recovery import CLEAN
 from wtheta.workflow.studies import KNOWN, studies
 
 STUDIES = {analysis: studies(CONFIG, analysis) for analysis in ANALYSES}
-SPECTRA = f"{OUT}/{{analysis}}/mocks/spectra.fits"
-FIELDS = f"{OUT}/{{analysis}}/mocks/{{variant}}/{{batch}}"
+# Mocks have a known bias, so beside the measured w(θ) they would give that of the galaxies.
+SPECTRA = f"{OUT}/sealed/{{analysis}}/mocks/spectra.fits"
+FIELDS = f"{OUT}/sealed/{{analysis}}/mocks/{{variant}}/{{batch}}"
 
 
 rule mock_spectra:

@@ -1,9 +1,10 @@
 include: "functions/validation.smk"
 
 
-TABLES = f"{OUT}/{{analysis}}/validation/{{study}}/{{contamination}}/calibration_{{setup}}.fits"
-RECOVERED = f"{OUT}/{{analysis}}/validation/{{study}}/{{batch}}.fits"
-RECOVERY = f"{OUT}/validation/recovery{{suffix}}.ecsv"
+TABLES = (
+    f"{OUT}/sealed/{{analysis}}/validation/{{study}}/{{contamination}}/calibration_{{setup}}.fits"
+)
+RECOVERED = f"{OUT}/sealed/{{analysis}}/validation/{{study}}/{{batch}}.fits"
 ERROR_MOCKS = 10
 
 

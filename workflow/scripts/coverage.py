@@ -10,13 +10,19 @@ from wtheta.report.page import write_section
 from wtheta.workflow.job import Inputs, job
 
 with job(snakemake) as provenance:
-    inputs, trials = Inputs(snakemake), []
+    inputs, params, trials = Inputs(snakemake), snakemake.params, []
     outcome = inputs.outcome("errors")
-    for name, settings in snakemake.params.fits.items():
-        mocks = outcome.measurements(outcome.pairs.index((name, name)))
-        versions = dict(zip(("corrected", "uncorrected"), zip(*mocks, strict=True), strict=True))
-        model = bias_model(inputs.results[name], **settings)
-        trials.append(fit_mocks(model, versions, snakemake.params.bias))
+    for name, settings in params.fits.items():
+        result, mocks = (
+            inputs.results[name][name],
+            outcome.measurements(outcome.pairs.index((name, name))),
+        )
+        versions = {
+            version: [result.of_mock(mock[k]).data(params.covariance) for mock in mocks]
+            for k, version in enumerate(("corrected", "uncorrected"))
+        }
+        model = bias_model(versions["corrected"][0], params.cosmology, "limber", **settings)
+        trials.append(fit_mocks(model, versions, params.bias))
     summary = coverage(vstack(trials))
     store.write_table(snakemake.output.table, summary, provenance)
     write_section(snakemake.output.figures, coverage_section(summary))

@@ -1,15 +1,22 @@
 """The blinded fits as a table, chains, SACC and figures."""
 
-from wtheta.io.fitted import read_fit, write_exports
+from dataclasses import replace
+
+from wtheta.checks.fits import check_history
+from wtheta.io.fitted import read_fit, read_verdict, write_exports
+from wtheta.io.unblinding import data_digest, unblinding_note
 from wtheta.report.fits import fits_section
 from wtheta.report.page import write_section
 from wtheta.theory import Cosmology
+from wtheta.verdict import Verdict
 from wtheta.workflow.job import Inputs, job
 
 with job(snakemake) as provenance:
-    params, output = snakemake.params, dict(snakemake.output.items())
-    blinded, figures = [read_fit(path) for path in snakemake.input.fits], output.pop("figures")
-    write_exports(blinded, {}, params.note, provenance, **output)
-    measurements = {n: r.measurements[n, n] for n, r in Inputs(snakemake).results.items()}
-    cosmology = Cosmology(**params.cosmology)
-    write_section(figures, fits_section(blinded, measurements, cosmology, params.note))
+    params, output, paths = snakemake.params, dict(snakemake.output.items()), snakemake.input.fits
+    blinded, data = list(map(read_fit, paths)), Inputs(snakemake).fitted
+    note = params.note and unblinding_note(**params.note, data=data_digest(data))
+    verdict = Verdict.joined([*map(read_verdict, paths), Verdict(check_history(note))])
+    section = fits_section(blinded, data, Cosmology(**params.cosmology), verdict, kids=params.kids)
+    write_section(output.pop("figures"), section)
+    provenance = replace(provenance, settings={"fits": params.fits})
+    write_exports(blinded, verdict, {}, note, provenance, **output)

@@ -1,4 +1,4 @@
-"""Blind each sample's covariance, and sample its bias."""
+"""Blind each fit's covariance, and sample its biases."""
 
 from dataclasses import replace
 
@@ -7,8 +7,8 @@ from wtheta.workflow.job import Inputs, job
 
 with job(snakemake) as provenance:
     params, results = snakemake.params, Inputs(snakemake).results
-    for (name, settings), path in zip(params.fits.items(), snakemake.output, strict=True):
-        fit = wt.fit_bias(
-            results[name], blinding=params.key, scheme=params.scheme, seed=params.seed, **settings
-        )
+    shared = {"blinding": params.key, "scheme": params.scheme, "seed": params.seed}
+    for settings, path in zip(params.fits.values(), snakemake.output, strict=True):
+        result = results[settings["samples"][0]]
+        fit = wt.fit_bias(result, among=len(params.fits), **shared, **settings)
         replace(fit, provenance=provenance).save(path)

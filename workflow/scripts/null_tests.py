@@ -1,23 +1,15 @@
-"""The report's section on each sample's density against the tracers."""
+"""Test each corrected sample against every map, its position, and the other samples."""
 
-from wtheta.checks.null_tests import NullTest
-from wtheta.io import products
-from wtheta.report.null_tests import null_tests_section
-from wtheta.report.page import write_section
-from wtheta.sky.coverage import seen_by
-from wtheta.validation.trends import Trends
+import wtheta as wt
+from wtheta.io import products, store
 from wtheta.workflow.job import Inputs, job
 
-with job(snakemake):
-    inputs, params, results = Inputs(snakemake), snakemake.params, {}
-    found = map(products.read_selections, snakemake.input.selections)
-    selections = {"none": {}} | dict(zip(params.setups, found, strict=True))
-    trends = Trends.of(inputs.survey.tracers, params.tracers)
-    for name, galaxies in inputs.galaxies.items():
-        sky = seen_by(galaxies.randoms, inputs.survey.tracers.grid)
-        results[name] = {
-            setup: NullTest.of(trends, galaxies.sample, sky, inputs.patches, each.get(name))
-            for setup, each in selections.items()
-        }
-    section = null_tests_section(snakemake.wildcards.analysis, trends, results)
-    write_section(snakemake.output[0], section)
+with job(snakemake) as provenance:
+    inputs = Inputs(snakemake)
+    table = wt.null_tests(
+        inputs.galaxies,
+        products.read_measurements(snakemake.input.raw),
+        inputs.correction if snakemake.input.get("selection") else None,
+        **snakemake.params.options,
+    )
+    store.write_table(snakemake.output[0], table, provenance)

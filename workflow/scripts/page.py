@@ -1,9 +1,14 @@
-"""Gather the sections into report.html."""
+"""Gather some sections into a report, and their checks into one verdict."""
 
+from dataclasses import replace
+
+from wtheta.io import store
 from wtheta.report.page import write_report
 from wtheta.workflow.job import job
 
-with job(snakemake):
-    write_report(
-        snakemake.output[0], list(snakemake.input), snakemake.params.config, snakemake.params.logs
+with job(snakemake) as provenance:
+    files, output, params = snakemake.input, snakemake.output, snakemake.params
+    verdict = write_report(output.page, files.sections, params.config, params.logs, files.linked)
+    store.write_table(
+        output.verdict, verdict.table, replace(provenance, settings={}).judged(verdict)
     )

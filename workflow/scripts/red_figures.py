@@ -28,5 +28,6 @@ with job(snakemake):
         bands=params.bands,
         fields=params.fields,
         morphology=read_positions(shapes, "sersic", shapes["column"]) if shapes else None,
+        kids=params.kids,
     )
     write_section(snakemake.output[0], red_sequence_section(results))

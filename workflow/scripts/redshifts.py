@@ -7,5 +7,7 @@ from wtheta.workflow.job import job
 with job(snakemake) as provenance:
     jobs = zip(snakemake.input.samples, snakemake.params.tables, snakemake.output, strict=True)
     for sample, table, path in jobs:
-        nz = redshift_distribution(products.read_saved_sample(sample), table)
-        products.write_redshifts(path, nz, provenance, "table" if table else "column")
+        nz = redshift_distribution(
+            products.read_saved_sample(sample), table, snakemake.params.error
+        )
+        products.write_redshifts(path, nz, provenance, "table" if table else "column and errors")

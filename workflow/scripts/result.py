@@ -1,8 +1,10 @@
-"""The final w(θ): corrected and calibrated, with the other versions beside it."""
+"""The final w(θ): corrected, calibrated and judged, with the other versions beside it."""
 
 from dataclasses import replace
 
 import wtheta as wt
+from wtheta.checks.correction import check_compared
+from wtheta.checks.mocks import check_validated
 from wtheta.io import models, products, store
 from wtheta.workflow.job import Inputs, job
 
@@ -13,6 +15,11 @@ with job(snakemake) as provenance:
         tables = models.read_calibrations(files.calibration) if files.calibration else {}
         setups = dict.fromkeys(params.samples, params.setup)
         result = result.corrected(setups, products.read_measurements(files.raw), tables)
+    others = zip(params.compared, map(products.read_measurements, files.compared), strict=True)
+    result = result.checked(check_compared(result.measurements, dict(others)))
+    if files.recovery:
+        result = result.checked(check_validated(store.read_table(files.recovery), **params.fitted))
+    result = replace(result.tested(store.read_table(files.null_tests)), provenance=provenance)
     for path in (output.table, output.arrays):
-        replace(result, provenance=provenance).save(path)
-    store.write_table(output.assessment, result.assessment, provenance)
+        result.save(path)
+    store.write_table(output.assessment, result.assessment, provenance.judged(result.verdict))

@@ -14,7 +14,9 @@ with job(snakemake):
         method, table = inputs.method(files.models[k]), store.read_table(files.terms[k])
         selections[setup] = products.read_selections(files.selections[k])[name]
         used = tracers_in(table[[str(sample) == name for sample in table["sample"]]])
-        views[setup] = method.som_view(galaxies.sample, selections[setup], used, galaxies.randoms)
+        view = method.som_view(galaxies.sample, selections[setup], used, galaxies.randoms)
+        planes = view and {method.tracers.label(n): plane for n, plane in view.planes.items()}
+        views[setup] = view and view._replace(planes=planes)
         terms |= {setup: (table, len(method.recipe.tracers))} if method.chooses else {}
     section = selection_section(snakemake.wildcards.analysis, name, selections, views, terms)
     write_section(snakemake.output[0], section)

@@ -18,5 +18,6 @@ with job(snakemake):
         products.read_redshifts(snakemake.input.nz),
         measured_w(mocks.spectra[0, 0], outcome.bins.edges, mocks.footprint),
         mocks.nside,
+        snakemake.params.among,
     )
     write_section(snakemake.output[0], section)

@@ -123,14 +123,14 @@ def train(
                 "has. Give a set-up, or train it on `galaxies.survey`."
             )
         return setup
-    if not survey.tracers:
+    if not (survey.tracers and survey.offered):
         raise InputError("A correction needs maps of observing conditions. Give `tracers`.")
     name, known = name or setup_name(setup), built_in()
     if isinstance(setup, str) and setup not in known and ":" not in setup:
         raise InputError(f"There is no set-up `{setup}`. {suggestion(setup, known)}")
     given = known.get(setup, {"method": setup}) if isinstance(setup, str) else setup
     settings = checked(MethodSettings, given, f"The set-up `{name}`")
-    settings.offer(name, survey.tracers.maps)
+    settings.offer(name, survey.offered)
     for tracer in set(settings.tracers or ()) - survey.tracers.maps.keys():
         raise InputError(f"`{name}` needs the tracer `{tracer}`, which the survey lacks. Add it.")
     return method_named(settings.method).train(
@@ -160,7 +160,7 @@ def correct(
         )
         rows += [(name, *choice) for choice in choices]
         for choice in choices:
-            log.info("The sample `%s` has a %s in: %s.", name, choice.term, choice.tracers)
+            log.info("The sample `%s` takes the term `%s`: %s.", name, choice.term, choice.tracers)
     columns = {"sample": str, **Choice.__annotations__}
     terms = Table(rows=rows or None, names=list(columns), dtype=list(columns.values()))
     settings = origin(samples) | {"correction": described(vars(method.recipe))}

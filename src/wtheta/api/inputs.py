@@ -1,6 +1,7 @@
 """The forms in which tables and maps can be given, brought to those of the config."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from wtheta.config import checked
 from wtheta.config.base import Section
-from wtheta.config.inputs import MapFile, Randoms, RedshiftTable, Tracer
+from wtheta.config.inputs import MapFile, Randoms, RedshiftTable, Survey, Tracer
 from wtheta.errors import InputError
 from wtheta.io.maps import MapLike, Ordering
 from wtheta.io.redshifts import read_redshifts
@@ -16,8 +17,8 @@ from wtheta.io.tables import TableLike
 from wtheta.sky.redshifts import Redshifts
 from wtheta.sky.sample import Sample
 
-REDSHIFT = "REDSHIFT"
-"""The column in which a sample keeps its redshifts."""
+REDSHIFT, REDSHIFT_ERROR = "REDSHIFT", "REDSHIFT_ERROR"
+"""The columns in which a sample keeps its redshifts, and their errors."""
 
 
 def map_settings(given: MapLike, ordering: Ordering | None, where: str) -> dict[str, Any]:
@@ -49,17 +50,31 @@ def randoms_settings(given: TableLike) -> dict[str, Any]:
     return _checked_but(Randoms, given if is_settings else {"table": given}, "table", "`randoms`")
 
 
-def redshift_distribution(sample: Sample, nz: Redshifts | TableLike | None) -> Redshifts | None:
-    """The n(z) that is given, or else the histogram of the sample's redshifts, if it has any."""
+def redshift_columns(redshift: str | None, error: float | str | None) -> dict[str, str]:
+    """The expressions that a sample keeps for its n(z)."""
+    given = {"redshift": redshift, "redshift_error": error}
+    error = checked(Survey, given, "The sample").redshift_error
+    columns = {REDSHIFT: redshift, REDSHIFT_ERROR: error}
+    return {name: column for name, column in columns.items() if isinstance(column, str)}
+
+
+def redshift_distribution(
+    sample: Sample, nz: Redshifts | TableLike | None, error: float | str | None = None
+) -> Redshifts | None:
+    """The n(z) that is given, or else that of the sample's redshifts, if it has any."""
     if isinstance(nz, Redshifts):
         return nz
     if nz is not None:
         is_settings = isinstance(nz, Mapping) and "table" in nz
         settings = nz if is_settings else {"table": nz}
         return read_redshifts(**_checked_but(RedshiftTable, settings, "table", "`nz`"))
-    if REDSHIFT in sample.columns:
-        return Redshifts.from_values(sample.columns[REDSHIFT], sample.weights)
-    return None
+    if (z := sample.columns.get(REDSHIFT)) is None:
+        return None
+    if error is None:
+        return replace(Redshifts.from_values(z, sample.weights), unknown_errors=True)
+    errors = sample.columns.get(REDSHIFT_ERROR)
+    errors = float(error) * (1 + z) if errors is None else errors
+    return Redshifts.from_gaussians(z, errors, sample.weights)
 
 
 def described(settings: Any) -> Any:

@@ -11,11 +11,14 @@ from wtheta.api.correction import Correction, SetUp, correct, origin, setup_name
 from wtheta.api.correlate import THETA, Corrections, Theta, as_bins, correlate, kinship, pairs_among
 from wtheta.api.galaxies import Samples, by_name, by_survey
 from wtheta.api.inputs import described
+from wtheta.api.null_tests import null_tests
 from wtheta.api.patches import PatchesLike, patches_for
 from wtheta.api.result import Measurements, Result
+from wtheta.checks.correction import check_compared
 from wtheta.clustering.estimator import ACCURACY, Jackknife, Pair
 from wtheta.clustering.point_engine import Counter
 from wtheta.config import analysis, checked
+from wtheta.config.setups import rivals
 from wtheta.covariance.joint import CovarianceKind, usual_kind
 from wtheta.io.store import Provenance
 from wtheta.sky.patches import Patches
@@ -27,6 +30,7 @@ def measure(
     *,
     cross: Sequence[Pair] = (),
     correction: SetUp | Correction | None = "som",
+    compare: Sequence[str] | None = None,
     mocks: int = 120,
     patches: PatchesLike = None,
     jackknife: Jackknife = "match",
@@ -44,7 +48,10 @@ def measure(
             or any `Bins`.
         cross: Pairs of names to cross-correlate, besides every autocorrelation.
         correction: A set-up's name or settings, what `correct` returned, or `None`.
-        mocks: The most that each calibration may use: at least 20, or 0 for no calibration.
+        compare: Set-ups under which w is measured too, to say how far it moves. By default the
+            other method, if there are `mocks`.
+        mocks: The most that each calibration may use: at least 20, or 0 for no calibration and no
+            null tests.
         patches: For the jackknife: their number, or TreeCorr's centres as a file or an array. By
             default the survey's `patch` column, or else 31.
         jackknife: How pairs between patches count.
@@ -66,15 +73,26 @@ def measure(
     for survey, own in by_survey(samples).items():
         within = {"cross": [pair for pair in pairs if own.keys() >= set(pair)], **options}
         result = Result.of(own, correlate(own, bins, **within))
-        found = correction if isinstance(correction, Correction) else None
-        if correction is not None and survey.tracers:
+        found = None
+        if correction is not None and survey.offered:
             setup = correction.method if isinstance(correction, Correction) else correction
-            found = found or correct(own, setup, seed=seed)
+            found = (
+                correction if isinstance(correction, Correction) else correct(own, setup, seed=seed)
+            )
             raw = correlate(own, bins, correction=found, **within)
             tables = calibrate(found, raw, mocks=mocks, seed=seed, threads=threads) if mocks else {}
             result = result.corrected(dict.fromkeys(own, setup_name(setup)), raw, tables)
             result = replace(result, corrections=dict.fromkeys(own, found))
             settings |= {"correction": found.provenance.settings.get("correction"), "mocks": mocks}
+            usual = rivals(type(found.method), len(survey.offered)) if mocks else []
+            others = {
+                name: correlate(own, bins, correction=correct(own, name, seed=seed), **within)
+                for name in (usual if compare is None else compare)
+            }
+            result = result.checked(check_compared(result.measurements, others))
+        if survey.tracers or len(own) > 1:
+            how = {"mocks": mocks, "among": len(samples), "seed": seed}
+            result = result.tested(null_tests(own, result.uncalibrated, found, **how))
         weights = {
             name: result.correction.weights(name)
             if result.correction

@@ -1,6 +1,6 @@
 """w(θ), with all that is needed to judge it, fit it and hand it on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,7 @@ from astropy.table import Table, vstack
 from wtheta.api.galaxies import Galaxies
 from wtheta.calibration.regression import Calibration
 from wtheta.checks.correction import assess, check_correction
-from wtheta.checks.verdict import Verdict
+from wtheta.checks.null_tests import check_null_tests
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import (
     Measurement,
@@ -21,19 +21,20 @@ from wtheta.clustering.estimator import (
     is_singular,
     jackknife_patches,
     joint_covariance,
-    label_of,
 )
 from wtheta.covariance.analytic import Analytic
 from wtheta.covariance.joint import MEANINGS, CovarianceKind, with_excess
 from wtheta.errors import InputError, suggestion
+from wtheta.inference.data import Data, Entries
 from wtheta.io import measurements as files
 from wtheta.io import store
 from wtheta.io.context import Context, read_context
-from wtheta.io.exchange import DataVector, write_data_vector
+from wtheta.io.exchange import write_sacc
 from wtheta.io.patches import write_centres
 from wtheta.io.two_point import write_two_point
 from wtheta.sky.counts import pixelisation_of
 from wtheta.theory import constraint_window
+from wtheta.verdict import Check, Verdict, label_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -96,6 +97,14 @@ class Result(Context):
             assessment=assess(tables, measured, self.uniform),
         )
 
+    def tested(self, null_tests: Table) -> Self:
+        """With what `null_tests` returned."""
+        return replace(self, null_tests=null_tests)
+
+    def checked(self, checks: Iterable[Check]) -> Self:
+        """With more checks in its verdict, such as `validation.verdict.checks`."""
+        return replace(self, checks=[*self.checks, *checks])
+
     @classmethod
     def joined(cls, results: Sequence["Result"]) -> Self:
         """Of different correlations, in the same bins and patches."""
@@ -103,8 +112,10 @@ class Result(Context):
             name: {key: value for r in results for key, value in getattr(r, name).items()}
             for name in (*BY_PAIR, *BY_SAMPLE)
         }
-        assessed = [result.assessment for result in results if len(result.assessment)]
-        return cls(**merged, assessment=vstack(assessed) if assessed else results[0].assessment)
+        for name in ("assessment", "null_tests"):
+            tables = [getattr(result, name) for result in results]
+            merged[name] = vstack(list(filter(len, tables)) or tables[:1])
+        return cls(**merged, checks=[check for result in results for check in result.checks])
 
     def only(self, pairs: Sequence[Pair]) -> Self:
         """Some of its correlations, each named in either order."""
@@ -119,7 +130,18 @@ class Result(Context):
             for part in kind
         }
         rows = [k for k, row in enumerate(self.assessment) if tuple(row["first", "second"]) in kept]
+        nulls = self.null_tests
+        parts["null_tests"] = nulls[np.isin(nulls["sample"], names)] if len(nulls) else nulls
+        parts["checks"] = [check for check in self.checks if set(check.samples) <= set(names)]
         return replace(self, **parts, assessment=self.assessment[rows])
+
+    def of_mock(self, measurement: Measurement) -> Self:
+        """For one autocorrelation: a mock's in its place, with the same sky and noise."""
+        ((pair, own),) = self.measurements.items()
+        mock = replace(
+            measurement, w=np.where(own.reported, measurement.w, np.nan), share=own.share
+        )
+        return replace(self, measurements={pair: mock}, whole=None)
 
     def __getitem__(self, names: str | Pair) -> Self:
         part = self.only([(names, names) if isinstance(names, str) else names])
@@ -130,7 +152,7 @@ class Result(Context):
         how = f"corrected by {self.setup}" if self.setup else "uncorrected"
         return (
             f"<Result for {', '.join(names)}: {bins.count} bins over {bins.min:g}–{bins.max:g}′, "
-            f"{how}{', calibrated' * bool(len(self.assessment))}; {self.verdict.summary}>"
+            f"{how}{', calibrated' * bool(len(self.assessment))}; {self.verdict.status}>"
         )
 
     @property
@@ -205,6 +227,20 @@ class Result(Context):
         autos = {name: source.measurements[name, name] for name in names}
         return Analytic(autos, self.windows, self.pixels, self.kinship.among(names), self.nz)
 
+    def data(self, covariance: CovarianceKind = "auto") -> Data:
+        """What a fit takes, by default with `self.covariance`."""
+        kind = self.covariance_kind if covariance == "auto" else covariance
+        return Data(
+            Entries.of(self.measurements, self.bins),
+            self.w,
+            self.covariance if kind == self.covariance_kind else self.covariance_of(kind),
+            jackknife_patches(self.measurements.values()) if kind == "jackknife" else 0,
+            self.nz,
+            self.windows,
+            self.pixels,
+            self.verdict.checks,
+        )
+
     @property
     def weights(self) -> np.ndarray:
         """1 / Selection for each row of the table given, in its order; NaN for dropped rows."""
@@ -215,7 +251,14 @@ class Result(Context):
 
     @property
     def verdict(self) -> Verdict:
-        return Verdict(check_correction(self.measurements, self.setups, self.assessment))
+        """`pass`, `inconclusive` or `fail` for each correlation, with the reasons."""
+        names = list(dict.fromkeys(name for pair in self.measurements for name in pair))
+        checks = (
+            *check_null_tests(self.null_tests, names),
+            *check_correction(self.measurements, self.setups, self.assessment),
+            *self.checks,
+        )
+        return Verdict(checks, self.measurements)
 
     @property
     def table(self) -> Table:
@@ -227,19 +270,28 @@ class Result(Context):
         versions = {"uncalibrated": self.uncalibrated, "uniform": self.uniform}
         return {name: version for name, version in versions.items() if version}
 
+    @property
+    def stages(self) -> dict[str, Measurements]:
+        """Those of `calibrated`, `corrected` and `uncorrected` that it has. The first is final."""
+        stages = {"calibrated": self.measurements} if len(self.assessment) else {}
+        stages |= {"corrected": self.uncalibrated} if self.setup else {}
+        return stages | (
+            {"uncorrected": self.uniform} if self.uniform else {"w": self.measurements}
+        )
+
     def plot(self) -> "Figure":
         """θ w(θ), with a panel for each correlation and the earlier versions beside it."""
         from wtheta.report.clustering import correlation_functions
 
-        shown = {"calibrated": self.measurements} if len(self.assessment) else {}
-        shown |= {"corrected": self.uncalibrated} if self.setup else {}
-        shown |= {"uniform": self.uniform} if self.uniform else {"w": self.measurements}
-        return correlation_functions(
-            {
-                label_of(p): {n: version[p] for n, version in shown.items()}
-                for p in self.measurements
-            }
-        )
+        return correlation_functions(self.stages, list(self.measurements))
+
+    def plot_null_tests(self) -> "Figure":
+        """Each sample's density against the maps that matter most, before and after correction."""
+        from wtheta.report.null_tests import trends
+
+        if not len(self.null_tests):
+            raise InputError("This result has no null tests. They need `tracers` and `mocks`.")
+        return trends(self.null_tests)
 
     def save(self, path: Path | str) -> None:
         """As `.ecsv`, the table; as `.fits`, all, for `load`; or the data vector for other codes.
@@ -247,15 +299,16 @@ class Result(Context):
         That is SACC as `.sacc`, and the two-point FITS of CosmoSIS as `.2pt.fits`.
         """
         suffix = store.suffix_among(path, ".ecsv", ".sacc", ".fits")
+        provenance = self.provenance.judged(self.verdict)
         if suffix == ".ecsv":
-            store.write_table(path, self.table, self.provenance, verdict=self.verdict.lines)
+            store.write_table(path, self.table, provenance)
         elif suffix == ".sacc":
-            write_data_vector(path, self._vector, self.provenance)
+            write_sacc(path, self.data(), provenance.meta | self._notes)
         elif str(path).endswith(".2pt.fits"):
-            write_two_point(path, self._vector, self.provenance)
+            write_two_point(path, self.data(), provenance, self._notes)
         else:
             versions = self._versions
-            files.write_measurements(path, self.measurements, self.provenance, self, **versions)
+            files.write_measurements(path, self.measurements, provenance, self, **versions)
 
     def save_patches(self, path: Path | str) -> None:
         """Their centres, as text or `.fits`, for TreeCorr's `patch_centers`."""
@@ -272,7 +325,8 @@ class Result(Context):
         return cls(final, uncalibrated, uniform, **context, provenance=provenance)
 
     @property
-    def _vector(self) -> DataVector:
+    def _notes(self) -> dict[str, Any]:
+        """For other codes, and for a fit of the file."""
         kind, patches = self.covariance_kind, jackknife_patches(self.measurements.values())
         notes: dict[str, Any] = {
             "bins": "Angles are in arcmin. w is a bin average, with its integral constraint in it.",
@@ -280,11 +334,14 @@ class Result(Context):
             "patches": patches,
             "singular": kind == "jackknife"
             and is_singular(int(np.isfinite(self.w).sum()), patches),
-            "verdict": self.verdict.lines,
+            "checks": self.verdict.checks,
+            "unknown_redshift_errors": [name for name, nz in self.nz.items() if nz.unknown_errors],
+            "sigma_dz": {name: nz.shift_error for name, nz in self.nz.items()},
         }
         if self.pixels:
             notes["pixels"] = {name: own.description for name, own in self.pixels.items()}
-        return DataVector(self.measurements, self.covariance, self.nz, notes)
+            notes["pixel_nsides"] = dict(self.pixels)
+        return notes
 
 
 def _joined(measurements: Measurements) -> np.ndarray:

@@ -34,7 +34,8 @@ class Survey:
     Args:
         mask: The observed fraction of each pixel. Give this or `randoms`.
         randoms: A table of random points.
-        tracers: Maps of observing conditions, by name. Without any, w(θ) is not corrected.
+        tracers: Maps of observing conditions, by name. Without any, w(θ) is not corrected. One
+            that is given as `{"map": ..., "check_only": True}` is only tested against.
         tracer_nside: The resolution at which they are used.
         keep: For any of them, the two limits outside which the sky is masked.
         ordering: `ring` or `nested`, for arrays that come without one.
@@ -77,13 +78,16 @@ class Survey:
             footprint = read_footprint(**given["mask"])
         self.footprint: Footprint = footprint
 
-        limits = dict(keep or {})
+        limits, sources = dict(keep or {}), {}
         if tracers and not isinstance(tracers, Tracers):
             sources = {n: inputs.tracer_settings(t, ordering, n) for n, t in tracers.items()}
             limits = {name: s["keep"] for name, s in sources.items() if s["keep"]} | limits
             given |= {"tracers": sources, "tracer_nside": power_of_two(tracer_nside)}
             tracers = build_tracers(sources, footprint, tracer_nside)
         self.tracers: Tracers | None = tracers if isinstance(tracers, Tracers) else None
+        names = self.tracers.maps if self.tracers else ()
+        self.offered = [name for name in names if not sources.get(name, {}).get("check_only")]
+        """The tracers that a correction may use."""
 
         self.veto: Footprint | None = None
         """The pixels that `keep` took out of the footprint."""
@@ -108,6 +112,7 @@ class Survey:
         cut: str | Sequence[str] | None = None,
         weight: str | None = None,
         redshift: str | None = None,
+        redshift_error: float | str | None = None,
         nz: Redshifts | TableLike | None = None,
         id: str | None = None,
         hdu: str | int | None = None,
@@ -123,8 +128,10 @@ class Survey:
             name: The sample's, in results. It also seeds its mocks and its blinding.
             cut: A condition such as `0.1 < z < 0.6`, or several.
             weight: A column, or an expression of columns.
-            redshift: The column whose histogram is n(z).
-            nz: A table of `z` and `nz`, in its place.
+            redshift: The column that gives n(z).
+            redshift_error: Its error, which a fit needs: a column, or a number that is multiplied
+                by 1 + z. Give 0 for spectra.
+            nz: A table of `z` and `nz`, in place of both.
             id: The column that names each galaxy in exported weights, if it is unusual.
             hdu: Which of a file's tables.
             ra, dec, unit: In place of the survey's.
@@ -133,7 +140,7 @@ class Survey:
         opened, cuts = open_table(table, hdu), [*self._cuts, *_listed(cut)]
         own = {"ra": ra, "dec": dec, "unit": unit}
         position: dict[str, Any] = {key: own[key] or self._position[key] for key in own}
-        kept = {**(columns or {}), **({inputs.REDSHIFT: redshift} if redshift else {})}
+        kept = {**(columns or {}), **inputs.redshift_columns(redshift, redshift_error)}
         kept |= {PATCH: self._patch} if self._patch else {}
         passed = sample_from(opened, **position, weight=weight, cuts=cuts, columns=kept)
         randoms = None
@@ -148,10 +155,10 @@ class Survey:
             name,
             sample,
             randoms,
-            inputs.redshift_distribution(sample, nz),
+            inputs.redshift_distribution(sample, nz, redshift_error),
             Rows(len(opened), len(passed), len(sample)),
             Source(opened, id, (position["ra"], position["dec"])),
-            inputs.described(origin | {"nz": nz}),
+            inputs.described(origin | {"redshift_error": redshift_error, "nz": nz}),
         )
 
     def counts(

@@ -15,8 +15,7 @@ from wtheta.api.galaxies import Galaxies, Samples, by_name, survey_of
 from wtheta.api.inputs import described
 from wtheta.api.mocks import Mocks
 from wtheta.api.patches import PatchesLike, patches_for
-from wtheta.checks.mocks import check_recovery
-from wtheta.checks.verdict import Verdict
+from wtheta.checks.mocks import check_recoveries
 from wtheta.clustering.map_engine import GridEstimator
 from wtheta.config import analysis, checked
 from wtheta.config.analysis import CosmologyLike
@@ -27,6 +26,7 @@ from wtheta.simulate.lognormal import imprint
 from wtheta.sky.maps import Selection
 from wtheta.validation.recovery import CLEAN, DEFAULT, Outcome
 from wtheta.validation.study import RecoveryStudy, stacked
+from wtheta.verdict import Verdict
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,11 +41,12 @@ class Validation:
     provenance: store.Provenance = field(default_factory=store.Provenance)
 
     def __repr__(self) -> str:
-        return f"<Validation on {self.table.meta['mocks']} mocks: {self.verdict}>"
+        return f"<Validation on {self.table.meta['mocks']} mocks: {self.verdict.status}>"
 
     @property
     def verdict(self) -> Verdict:
-        return Verdict([check_recovery("the correction", self.table)])
+        names = list(dict.fromkeys(self.table["first"].tolist()))
+        return Verdict(check_recoveries(self.table, len(names)), zip(names, names, strict=True))
 
     def plot(self) -> "Figure":
         """The mean error in w(θ) for each contamination: uncorrected, corrected and calibrated."""
@@ -57,7 +58,7 @@ class Validation:
     def save(self, path: Path | str) -> None:
         """As `.ecsv`."""
         store.suffix_among(path, ".ecsv")
-        store.write_table(path, self.table, self.provenance)
+        store.write_table(path, self.table, self.provenance.judged(self.verdict))
 
     @classmethod
     def load(cls, path: Path | str) -> Self:

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from astropy.table import Table
 
 from wtheta.calibration.regression import Calibration
-from wtheta.checks.verdict import Check
-from wtheta.clustering.estimator import Measurement, Pair, label_of
+from wtheta.clustering.estimator import Measurement, Pair
 from wtheta.clustering.withheld import why_withheld
+from wtheta.verdict import Check, Status, label_of
 
 MAX_ABSORBED = 0.35
 """A set-up that removes more than this share of the clustering from mocks over-fits."""
@@ -19,8 +20,18 @@ DETECTED = 3
 """In σ."""
 MAX_MODEL_DEPENDENCE = 0.5
 """In σ: the most that the result may owe to the shape of w, or to the calibration's noise."""
-OVERFIT = 3
-"""A set-up that leaves w(θ) this many σ too low has removed real clustering."""
+
+PROBLEMS: dict[str, tuple[Status, str]] = {
+    "the set-up over-fits": ("fail", "Use the default correction, or fewer clusters or tracers."),
+    "the data lie outside the calibration mocks": ("fail", "Use the default correction."),
+    "the correction needs more than a trim": (
+        "fail",
+        "Mask the worst conditions with `keep`, or give fewer or finer maps.",
+    ),
+    "it depends on the shape of w": ("fail", "Use the default correction."),
+    "the calibration needs more mocks": ("inconclusive", "Raise the calibration's `mocks`."),
+}
+"""What `assess` can find, in the order of its tests, with the verdict and the remedy."""
 
 
 def assess(
@@ -43,16 +54,14 @@ def assess(
         }
         row = {name: final.mean_sigma(change) for name, change in changes.items()}
         absorbed = max(_absorbed(calibrations[name, name], raw[name, name]) for name in pair)
-        problems = {
-            "the set-up over-fits": absorbed > MAX_ABSORBED,
-            "the data lie outside the calibration mocks": calibration.leverage(*measured) > 1,
-            "the correction needs more than a trim": (
-                calibration.faithful and abs(row["calibration"]) > MAX_TRIM
-            ),
-            "it depends on the shape of w": row["shape_dependence"] > MAX_MODEL_DEPENDENCE,
-            "the calibration needs more mocks": row["calibration_noise"] > MAX_MODEL_DEPENDENCE,
-        }
-        problem = "; ".join(text for text, found in problems.items() if found) or "none"
+        found = (
+            absorbed > MAX_ABSORBED,
+            calibration.leverage(*measured) > 1,
+            calibration.faithful and abs(row["calibration"]) > MAX_TRIM,
+            row["shape_dependence"] > MAX_MODEL_DEPENDENCE,
+            row["calibration_noise"] > MAX_MODEL_DEPENDENCE,
+        )
+        problem = "; ".join(compress(PROBLEMS, found)) or "none"
         rows.append(
             {"first": pair[0], "second": pair[1], **row, "absorbed": absorbed, "problem": problem}
         )
@@ -67,38 +76,48 @@ def check_correction(
     if limits:
         reason = why_withheld(measurements.values())
         yield Check(f"Some angles below {max(limits):.3g}′ are withheld. {reason}")
-    setup = " and ".join(dict.fromkeys(setups.values()))
-    if setup and (bare := {name for pair in measurements for name in pair} - setups.keys()):
+    if setups and (bare := {name for pair in measurements for name in pair} - setups.keys()):
         yield Check(f"There are no tracers, and so no correction, for {', '.join(sorted(bare))}.")
-    if not setup:
-        yield Check("w(θ) is not corrected for observing conditions, which takes tracers.")
+    if not setups:
+        yield Check("w(θ) is not corrected for observing conditions.")
     elif not len(assessment):
-        yield Check("The correction is not calibrated, so its own error is not known.", False)
+        text = "The correction is not calibrated, so its own error is not known."
+        for name in setups:
+            yield Check(text, "inconclusive", "Give the calibration some `mocks`.", (name,))
     else:
-        labels = [label_of((row["first"], row["second"])) for row in assessment]
-        moved, added = assessment["systematic"], assessment["calibration"]
-        worst, rows = int(np.argmax(np.abs(moved))), zip(labels, assessment["problem"], strict=True)
-        problems = [f"{label} ({problem})" for label, problem in rows if problem != "none"]
-        trust = f"Do not trust {', '.join(problems)}." if problems else "The result can be trusted."
-        size, shift = f"{moved[0]:+z.1f}σ", f"{added[0]:+z.1f}σ"
-        if len(labels) > 1:
-            size = f"{moved.mean():+z.1f}σ on average, and {labels[worst]} by {moved[worst]:+z.1f}σ"
-            shift = f"{added.min():+z.1f}σ to {added.max():+z.1f}σ"
-        yield Check(
-            f"Observing conditions moved w(θ) by {size}. The `{setup}` correction removed that, "
-            f"and calibration moved w by {shift}. {trust}",
-            passed=not problems,
-        )
+        yield _sizes(assessment)
+    for row in assessment:
+        samples = tuple(dict.fromkeys(map(str, row["first", "second"])))
+        if row["problem"] == "none":
+            yield Check("The correction's own error is small and known.", "pass", "", samples)
+        for problem in filter(PROBLEMS.__contains__, row["problem"].split("; ")):
+            yield Check(f"On mocks like the data, {problem}.", *PROBLEMS[problem], samples)
 
 
 def check_compared(
     measurements: Mapping[Pair, Measurement], compared: Mapping[str, Mapping[Pair, Measurement]]
 ) -> Iterator[Check]:
-    """On other set-ups, beside a calibrated w(θ)."""
+    """How far w(θ) moves under other set-ups. They are uncalibrated, so that decides nothing."""
     for name, version in compared.items():
-        deficit = max(m.mean_sigma(m.w - version[pair].w) for pair, m in measurements.items())
-        if deficit > OVERFIT:
-            yield Check(f"The set-up {name} over-fits: its w(θ) is {deficit:.0f}σ too low.", False)
+        shifts = {pair: m.mean_sigma(version[pair].w - m.w) for pair, m in measurements.items()}
+        yield Check(f"With `{name}` instead, uncalibrated, w(θ) would move by {_spread(shifts)}.")
+
+
+def _sizes(assessment: Table) -> Check:
+    pairs = list(zip(assessment["first"], assessment["second"], strict=True))
+    moved, added = (
+        _spread(dict(zip(pairs, assessment[name], strict=True)))
+        for name in ("systematic", "calibration")
+    )
+    return Check(
+        f"Without a correction, w(θ) would be off by {moved}. Calibration moved it by {added}."
+    )
+
+
+def _spread(sizes: Mapping[Pair, float]) -> str:
+    low, high = (extreme(sizes, key=sizes.__getitem__) for extreme in (min, max))
+    ends = (f"{sizes[pair]:+z.1f}σ ({label_of(pair)})" for pair in dict.fromkeys((low, high)))
+    return " to ".join(ends)
 
 
 def _absorbed(calibration: Calibration, data: Measurement) -> float:

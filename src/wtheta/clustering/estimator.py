@@ -25,10 +25,6 @@ The jackknife of a bin that happens to be empty would be nearly zero.
 """
 
 
-def label_of(pair: Pair) -> str:
-    return pair[0] if pair[0] == pair[1] else f"{pair[0]} × {pair[1]}"
-
-
 def distinct_pairs(pairs: Iterable[Sequence[str]]) -> list[Pair]:
     """Without repeats in either order, which would make a covariance singular."""
     first: dict[frozenset, Pair] = {}

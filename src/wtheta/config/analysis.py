@@ -10,23 +10,40 @@ from wtheta.clustering.bins import Bins
 from wtheta.config.advice import checked
 from wtheta.config.base import Name, Nside, Section, merged
 from wtheta.covariance.joint import CovarianceKind
+from wtheta.inference.number_counts import NO_MAGNIFICATION, Physics
+from wtheta.inference.setup import MAX_STRETCH, PRIOR
 from wtheta.theory import J21
 
-SHARED = ("correction", "clones", "calibration", "cosmology", "mocks")
+SHARED = ("correction", "clones", "calibration", "cosmology", "mocks", "fitting")
 """The top-level settings that reach every analysis."""
 
 
 class Cosmology(Section):
     omega_m: float = Field(J21.omega_m, gt=0.05, lt=1)
-    """Ω_m of flat ΛCDM."""
+    """Ω_m of a flat universe, with any massive neutrinos."""
     omega_b: float = Field(J21.omega_b, gt=0, lt=0.2)
     """Ω_b."""
     h: float = Field(J21.h, gt=0.2, lt=1.5)
     """H₀ in units of 100 km/s/Mpc."""
-    sigma8: float = Field(J21.sigma8, gt=0.2, lt=2)
-    """σ₈."""
+    sigma8: float | None = Field(None, gt=0.2, lt=2)
+    """σ₈. By default 0.826."""
+    a_s: float | None = Field(None, gt=1e-10, lt=2e-8)
+    """The primordial amplitude A_s at 0.05/Mpc, in place of `sigma8`."""
     n_s: float = Field(J21.n_s, gt=0.5, lt=1.5)
     """The primordial spectral index."""
+    m_nu: float = Field(0, ge=0, le=2)
+    """The sum of three equal neutrino masses, in eV."""
+    w0: float = Field(-1, ge=-2, le=-0.4)
+    """The dark energy's constant equation of state."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.a_s and self.sigma8:
+            raise ValueError("give either `sigma8` or `a_s`.")
+        self.sigma8 = None if self.a_s else self.sigma8 or J21.sigma8
+        if theory.Cosmology(**self.model_dump()).omega_c <= 0:
+            raise ValueError("`omega_m` includes the baryons and the neutrinos. Raise it.")
+        return self
 
 
 CosmologyLike = theory.Cosmology | Mapping[str, float] | None
@@ -80,7 +97,8 @@ class Measure(Section):
 class Calibration(Section):
     mocks: int = Field(120, ge=0, le=5000)
     """The most mocks in each calibration table: at least 20, or 0 to leave the correction
-    uncalibrated. The default correction stops once its calibration is known to 0.04σ."""
+    uncalibrated and run no null tests. The default correction stops once its calibration is known
+    to 0.04σ."""
     covariance_mocks: int = Field(0, ge=0, le=5000)
     """Mocks for a covariance to set beside the jackknife's."""
 
@@ -128,7 +146,8 @@ class Mocks(Section):
 
 class Validation(Section):
     samples: list[Name] | None = Field(None, min_length=1)
-    """The samples whose mocks are used. By default `total` or else the first; all red samples."""
+    """The samples whose mocks are used. By default all that are fitted; with none, `total` or else
+    the first."""
     biases: list[Name] | None = Field(None, min_length=1)
     """Set-ups whose δ_OR for the survey is imprinted on the mocks, for the default to remove.
     `100Cx4` is 100C's, four times as strong. By default the paper's (`ridge` for the red
@@ -138,18 +157,34 @@ class Validation(Section):
 
 
 class Fit(Section):
-    prior: tuple[NonNegativeFloat, PositiveFloat] | None = None
-    """The range of the flat prior on b. By default 1 to 3 for red samples, and else 0.3 to 4."""
+    prior: tuple[NonNegativeFloat, PositiveFloat] = PRIOR
+    """The range of the flat prior on b. That of Vakili et al. (2020) is 1 to 3."""
     dz: NonNegativeFloat | None = None
     """The width of the prior on a shift of n(z). By default a red bin's own estimate, else 0."""
+    stretch: float = Field(0, ge=0, le=MAX_STRETCH)
+    """The width of the prior on ln of a factor by which n(z) is widened."""
+    magnification: float = Field(NO_MAGNIFICATION, ge=-2, le=4)
+    """The slope s = d log₁₀ N / dm of the counts at the sample's limit. 0.4 has no effect."""
     min_scale: NonNegativeFloat = 8
     """The smallest comoving separation that is fitted, in Mpc/h."""
 
     @model_validator(mode="after")
     def _increasing(self) -> Self:
-        if self.prior and self.prior[0] >= self.prior[1]:
+        if self.prior[0] >= self.prior[1]:
             raise ValueError("give the lower end of `prior` first.")
         return self
+
+
+class Fitting(Section):
+    joint: bool = False
+    """Whether the samples are fitted together, with their joint covariance."""
+    cross: bool = False
+    """Whether their cross-correlations are fitted too. This implies `joint`."""
+    physics: Physics | None = None
+    """`full`, or the `limber` of Vakili et al. (2020), without redshift-space distortions or
+    magnification. By default `full`, but `limber` for a synthetic survey, which is made so."""
+    covariance: CovarianceKind = "auto"
+    """By default the data vector's. The paper's is `jackknife`."""
 
 
 class Analysis(Section):
@@ -159,7 +194,8 @@ class Analysis(Section):
     correction: Name = "som"
     """The set-up that gives the answer."""
     compare: list[Name] | None = None
-    """Set-ups to show beside it, uncalibrated. By default 100A, if its tracers are there."""
+    """Set-ups to show beside it, uncalibrated. By default 100A if its tracers are there, and
+    else the other method."""
     clones: int = Field(20, ge=0, le=200)
     """Random clones of each galaxy in the master catalogue, or 0 for no such file."""
     measure: Measure = Measure()
@@ -174,6 +210,8 @@ class Analysis(Section):
     """What is tried on them."""
     fits: dict[Name, Fit] = {}
     """The samples whose bias is fitted, by name. Every red bin is fitted, named here or not."""
+    fitting: Fitting = Fitting()
+    """How they are fitted."""
 
 
 def preset(defaults: dict[str, Any], top: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
@@ -185,4 +223,6 @@ def preset(defaults: dict[str, Any], top: dict[str, Any], own: dict[str, Any]) -
     # Half of one cosmology and half of another would be neither.
     if (cosmology := shared.pop("cosmology", None)) and "cosmology" not in own:
         defaults = defaults | {"cosmology": cosmology}
+    if isinstance(own.get("cosmology"), dict) and own["cosmology"].get("a_s"):
+        own = merged({"cosmology": {"sigma8": None}}, own)
     return merged(merged(defaults, shared), own)

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from wtheta.config.base import Section
 
 Numbers = Annotated[list[float], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+Column = Annotated[str, Field(pattern=r"[A-DF-Za-df-z_]")]
 Limit = float | Annotated[str, Field(pattern=r"^(100|\d?\d(\.\d+)?) ?%$")] | None
 
 
@@ -67,7 +68,10 @@ class Survey(Positions):
     weight: str | None = None
     """The galaxies' weights: a column, or an expression of columns."""
     redshift: str | None = None
-    """The column whose histogram is a sample's n(z)."""
+    """The column that gives a sample's n(z)."""
+    redshift_error: Annotated[float, Field(ge=0, lt=0.5)] | Column | None = None
+    """Its error: a column, or a number that is multiplied by 1 + z. Give 0 for spectra. A fit needs
+    this or an `nz`."""
     cut: str | None = None
     """A condition that every sample must pass, such as `masked == 0`."""
     patch: str | None = None
@@ -79,6 +83,8 @@ class Survey(Positions):
     def _one_sky(self) -> Self:
         if (self.mask is None) == (self.randoms is None) and (self.mask or self.has_galaxies):
             raise ValueError("give either `mask` or `randoms`.")
+        if self.redshift_error is not None and not self.redshift:
+            raise ValueError("`redshift_error` needs the column `redshift`.")
         by_row = ("catalogue", "randoms", "id", "weight", "redshift", "cut", "patch", "split")
         for key in by_row if self.counts else ():
             if getattr(self, key):
@@ -109,6 +115,11 @@ class Tracer(Positions):
     keep: tuple[Limit, Limit] | None = None
     """Mask the sky where the tracer is below the first limit or above the second. Each is a value,
     a percentile of the area such as `99.5%`, or `null`."""
+
+    check_only: bool = False
+    """Only [test](../docs/checks.md) the galaxies against it, and offer it to no correction."""
+    value_unit: str | None = None
+    """The unit of its values, for figures. By default that which its file states."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -142,7 +153,7 @@ class SampleCut(Section):
     counts: MapFile | None = None
     """Its own map, if the survey is one of `counts`."""
     nz: RedshiftTable | None = None
-    """Its n(z), in place of the histogram of `survey.redshift`."""
+    """Its n(z), in place of that of `survey.redshift`."""
 
 
 class Download(Section):

@@ -13,7 +13,7 @@ from wtheta.config.base import Name, Nside, RunName, Section, merged
 from wtheta.config.catalogues import Catalogue, filled_in
 from wtheta.config.inputs import Download, Reference, SampleCut, Survey, Synthetic, Tracer
 from wtheta.config.lrg import Lrg
-from wtheta.config.setups import MethodSettings, built_in, split_strength
+from wtheta.config.setups import MethodSettings, built_in, rivals, split_strength
 from wtheta.config.tiles import Tiles
 from wtheta.errors import suggestion
 from wtheta.kids import presets
@@ -67,9 +67,10 @@ class Config(Analysis, _Inputs):
     gets from the top unless it sets its own."""
     lrg: Lrg | None = None
     """The red-sequence analysis. It also takes every setting from `cross` to here, and gets
-    `correction`, `clones`, `calibration`, `cosmology` and `mocks` (but not `mocks.flask`) from
-    there unless it sets its own. Its other defaults are those of Vakili et al. (2020): 15 bins over
-    10–100′, the MICE cosmology, mocks with a bias of 1.8, and `ridge` to compare."""
+    `correction`, `clones`, `calibration`, `cosmology`, `fitting` and `mocks` (but not
+    `mocks.flask`) from there unless it sets its own. Its other defaults are those of Vakili et al.
+    (2020): 15 bins over 10–100′, the MICE cosmology, mocks with a bias of 1.8, and `ridge` to
+    compare."""
     blinding: Blinding = Blinding()
     """How fits are blinded."""
 
@@ -82,6 +83,11 @@ class Config(Analysis, _Inputs):
         """The analyses that have both galaxies and a sky."""
         able = {"bright": self.survey.has_galaxies, "lrg": self.survey.mask}
         return [name for name in self.analyses if able.get(name, True)]
+
+    @property
+    def is_kids(self) -> bool:
+        """Whether the tiles have KiDS's bands."""
+        return bool(self.tiles and tuple(self.tiles.photometry.bands) == presets.BANDS)
 
     def data_of(self, analysis: str) -> "Config | Catalogue":
         """That which has an analysis's `survey`, `tracers` and `setups`."""
@@ -113,7 +119,7 @@ class Config(Analysis, _Inputs):
         """The set-ups that are applied to the survey, the one that gives the answer first."""
         settings = self.analyses[analysis]
         names = [settings.correction, *(settings.compare or [])]
-        return list(dict.fromkeys(names)) if self.data_of(analysis).tracers else []
+        return list(dict.fromkeys(names)) if offered(self.data_of(analysis)) else []
 
     def imprint(self, contamination: str, analysis: str) -> tuple[str, float]:
         """The set-up behind a contamination, and the multiple of its δ_OR."""
@@ -200,10 +206,12 @@ class Config(Analysis, _Inputs):
         elif analysis.measure.patches:
             raise ValueError("give either `survey.patch` or `measure.patches`.")
         if analysis.compare is None:
-            analysis.compare = ["100A"] if _can_run(data, "100A") else []
+            own = data.setups.get(analysis.correction, data.setups["som"])
+            other = rivals(own.kind, len(offered(data)))
+            analysis.compare = ["100A"] if _can_run(data, "100A") else other
         analysis.clones *= name == "lrg" or not data.survey.counts
         main = ["total" if "total" in samples else samples[0]]
-        validation.samples = validation.samples or (samples if name == "lrg" else main)
+        validation.samples = validation.samples or list(analysis.fits) or main
         papers = [
             b
             for b in presets.CONTAMINATIONS
@@ -217,7 +225,7 @@ class Config(Analysis, _Inputs):
         )
         _known(f"{prefix}validation.samples", validation.samples, samples, "sample")
         _check_setups(data, f"{prefix}correction` or `compare", self.corrections_of(name))
-        if data.tracers:
+        if offered(data):
             used = [*validation.biases, *(first for first, _ in validation.pairs)]
             used = [self.imprint(each, name)[0] for each in used] + [r for _, r in validation.pairs]
             _check_setups(data, f"{prefix}validation", used)
@@ -227,15 +235,24 @@ class Config(Analysis, _Inputs):
         _known(f"{prefix}fits", analysis.fits, self.samples_of(name), "sample")
         if red:
             analysis.fits = {s: analysis.fits.get(s, Fit()) for s in self.samples_of(name)}
-        for sample, fit in analysis.fits.items():
-            fit.prior = fit.prior or ((1, 3) if red else (0.3, 4))
-            if not (red or data.survey.redshift or data.samples[sample].nz):
+        made = self.synthetic and name not in self.catalogues
+        physics = analysis.fitting.physics or ("limber" if made else "full")
+        analysis.fitting = analysis.fitting.model_copy(update={"physics": physics})
+        for sample in () if red else analysis.fits:
+            if data.survey.redshift_error is None and not data.samples[sample].nz:
                 raise ValueError(
-                    f"fitting `{sample}` needs its n(z). Give `survey.redshift`, or its `nz`."
+                    f"fitting `{sample}` needs its true n(z). Give its `nz`, or `survey.redshift` "
+                    "and `survey.redshift_error`: a column, a number that is multiplied by 1 + z, "
+                    "or 0 for spectra."
                 )
         others = [s for other in self.group_of("bright") for s in self.samples_of(other)]
         if red and analysis.fits.keys() & others:
             raise ValueError("a sample has the name of a red bin. Rename it.")
+
+
+def offered(data: Config | Catalogue) -> list[str]:
+    """The tracers that a correction may use."""
+    return [name for name, tracer in data.tracers.items() if not tracer.check_only]
 
 
 def _check_data(data: Config | Catalogue) -> None:
@@ -245,7 +262,7 @@ def _check_data(data: Config | Catalogue) -> None:
     for name, setup in data.setups.items():
         if name in RESERVED:
             raise ValueError(f"`{name}` has another meaning. Give the set-up a different name.")
-        setup.offer(name, data.tracers)
+        setup.offer(name, offered(data))
     for name, sample in data.samples.items():
         if sample.cut if data.survey.counts else sample.counts:
             raise ValueError(
@@ -259,7 +276,7 @@ def _check_data(data: Config | Catalogue) -> None:
 
 def _can_run(data: Config | Catalogue, setup: str) -> bool:
     needed = data.setups[setup].tracers
-    return bool(needed and set(needed) <= set(data.tracers))
+    return bool(needed and set(needed) <= set(offered(data)))
 
 
 def _check_setups(data: Config | Catalogue, key: str, names: list[str]) -> None:

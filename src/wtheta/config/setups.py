@@ -13,6 +13,8 @@ from wtheta.kids import presets
 from wtheta.selection.methods import BaseRecipe, Method
 from wtheta.selection.registry import METHODS, method_named
 
+MOST_FOR_RIDGE = 40
+
 
 class MethodSettings(Section):
     """Its other settings are the fields of the method's recipe."""
@@ -68,6 +70,11 @@ class MethodSettings(Section):
 def built_in() -> dict[str, dict[str, Any]]:
     """Each registered method at its defaults, and the paper's set-ups."""
     return {name: {"method": name} for name in METHODS if ":" not in name} | presets.SETUPS
+
+
+def rivals(method: type[Method], tracers: int) -> list[str]:
+    """The set-up of the other method, unless there are too many tracers for all their products."""
+    return ["som"] if method is METHODS["ridge"] else ["ridge"] * (tracers <= MOST_FOR_RIDGE)
 
 
 def split_strength(contamination: str, setups: Collection[str]) -> tuple[str, float]:

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from wtheta.simulate.lenses import BINS
+from wtheta.simulate.lenses import BINS, PHOTO_Z_SCATTER
 
 CONDITIONS = ("depth", "seeing", "sky", "airmass", "exposures")
 TRACERS = [*(f"{name}_{band}" for name in CONDITIONS for band in "griz"), "ebv", "stars"]
 """The maps that it releases."""
+UNITS = {"depth": "mag", "seeing": "arcsec", "sky": "relative", "ebv": "mag", "stars": "per deg²"}
 
 
 def synthetic_files(name: str) -> dict[str, Any]:
@@ -24,8 +25,16 @@ def synthetic_inputs(name: str) -> dict[str, Any]:
     """The settings that read it."""
     files = synthetic_files(name)
     return {
-        "survey": {"catalogue": files["catalogue"], "mask": files["mask"], "redshift": "Z_MEAN"},
-        "tracers": {name: {"map": path} for name, path in zip(TRACERS, files["maps"], strict=True)},
+        "survey": {
+            "catalogue": files["catalogue"],
+            "mask": files["mask"],
+            "redshift": "Z_MEAN",
+            "redshift_error": PHOTO_Z_SCATTER,
+        },
+        "tracers": {
+            name: {"map": path, "value_unit": UNITS.get(name.split("_")[0])}
+            for name, path in zip(TRACERS, files["maps"], strict=True)
+        },
         "samples": {
             name: {"cut": f"{lens.low} <= Z_MEAN < {lens.high}"} for name, lens in BINS.items()
         },

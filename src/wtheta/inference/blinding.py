@@ -54,47 +54,49 @@ def _transformed(likelihood: Likelihood, matrix: np.ndarray) -> Likelihood:
     return replace(likelihood, covariance=root @ root.T)
 
 
-def shifted(likelihood: Likelihood, k: float) -> Likelihood:
-    """Move b² by kσ with S = I + k g rᵀ/|r|², which keeps σ, the least χ² and det C.
+def shifted(likelihood: Likelihood, k: np.ndarray | float) -> Likelihood:
+    """Move each b² by k times its error, and keep the errors, the least χ² and det C.
 
-    Here σ is the error at fixed δz, g is the unit vector along the whitened model, and r is the
-    whitened best-fit residual.
+    S = I + m rᵀ/|r|², where m is the change of the whitened model, and r is the part of the
+    whitened residual that no parameter can change. So S leaves every slope of the model alone.
     """
-    (best, sigma), template = likelihood.amplitude(), likelihood.model(1)
-    g = likelihood.whitening @ template * sigma
-    r = likelihood.whitening @ (likelihood.w - best * template)
+    peak = likelihood.peak
+    r = likelihood.residuals(likelihood.parameters(peak.values))
+    biases = peak.slopes[:, peak.is_bias]
+    fixed = peak.slopes if len(r) >= len(peak.values) + 2 else biases
+    r -= fixed @ np.linalg.lstsq(fixed, r)[0]
     if r @ r < MIN_CHI2:
         raise InputError(
-            f"The model fits `{likelihood.model.setup.name}` exactly, so no change of covariance "
+            f"The model fits `{likelihood.model.label}` exactly, so no change of covariance "
             "can blind it. Fit more bins; data without noise can only be fitted unblinded."
         )
-    return _transformed(likelihood, np.eye(len(r)) + k * np.outer(g, r) / (r @ r))
+    change = biases @ (k * peak.amplitudes[1])
+    return _transformed(likelihood, np.eye(len(r)) + np.outer(change, r) / (r @ r))
 
 
 def _secretly_shifted(likelihood: Likelihood, key: Key) -> Likelihood:
-    """Move b² by the drawn multiple of its whole error, which includes that from δz.
+    """Move each b² by its drawn multiple of its error.
 
     A shift that would leave the prior is drawn again rather than negated: two runs with shifts of
     k and −k would have the answer as their mean.
     """
-    model, setup = likelihood.model, likelihood.model.setup
-    best, sigma = likelihood.amplitude()
-    change = best * (model(1, setup.dz_width) - model(1, -setup.dz_width)) / 2
-    error = np.hypot(sigma, replace(likelihood, w=change).amplitude()[0])
-    shifts = error * np.array([_draw(key, setup.name, attempt) for attempt in range(DRAWS)])
-    inside = (best + shifts > setup.prior[0] ** 2) & (best + shifts < setup.prior[1] ** 2)
-    return shifted(likelihood, shifts[inside.argmax()] / sigma)  # the first, if none is inside
+    model, (best, error) = likelihood.model, likelihood.peak.amplitudes
+    draws = np.array([[_draw(key, name, k) for name in model.names] for k in range(DRAWS)])
+    (low, high), moved = model.priors**2, best + draws * error
+    first = ((moved > low) & (moved < high)).argmax(axis=0)  # the first of all, if none is inside
+    return shifted(likelihood, draws[first, np.arange(len(first))])
 
 
 def _rescaled(likelihood: Likelihood, key: Key) -> Likelihood:
     """V20 Eqs. 16 and 17, with the paper's step in b and a secret direction."""
-    setup = likelihood.model.setup
-    fiducial = V20_FIDUCIAL.get(setup.family, sum(setup.prior) / 2)
-    step = np.copysign(V20_STEP, _draw(key, f"v20/{setup.name}"))
+    model = likelihood.model
+    fiducial, step = np.zeros((2, *model.widths.shape))
+    fiducial[:, 0] = [V20_FIDUCIAL.get(s.family, np.clip(2, *s.prior)) for s in model.setups]
+    step[:, 0] = [np.copysign(V20_STEP, _draw(key, f"v20/{name}")) for name in model.names]
     diagonal = likelihood.residuals(fiducial) / likelihood.residuals(fiducial + step)
     if not (np.abs(diagonal - 1) <= V20_TOLERANCE).all():
         raise InputError(
-            f"V20's blinding would distort the error bar of `{setup.name}`: its matrix B is more "
+            f"V20's blinding would distort the error bar of `{model.label}`: its matrix B is more "
             f"than {V20_TOLERANCE} from the identity (see V20 Appendix A). Use the scheme `shift`."
         )
     return _transformed(likelihood, np.diag(diagonal))

@@ -9,7 +9,8 @@ from scipy.stats import sem
 
 from wtheta.clustering.estimator import Measurement
 from wtheta.errors import InputError
-from wtheta.inference.fit import constraints, goodness
+from wtheta.inference.data import Data
+from wtheta.inference.fit import constraints
 from wtheta.inference.likelihood import Likelihood
 from wtheta.inference.model import Model
 from wtheta.inference.posterior import integrate
@@ -18,15 +19,17 @@ ALL = "all"
 """The `sample` of the row that pools every sample."""
 
 
-def fit_mocks(model: Model, versions: Mapping[str, Sequence[Measurement]], b_true: float) -> Table:
+def fit_mocks(
+    model: Model, versions: Mapping[str, Sequence[Data | Measurement]], b_true: float
+) -> Table:
     """An unblinded grid fit of each mock of one sample, in each version of the measurement."""
     rows = []
     for version, measurements in versions.items():
         for mock, measurement in enumerate(measurements):
             likelihood = Likelihood.of(model, measurement)
-            grid = integrate(likelihood)
-            row = {"version": version, "sample": model.setup.name, "mock": mock, "b_true": b_true}
-            rows.append(row | constraints(grid) | goodness(likelihood, grid))
+            row = {"version": version, "sample": model.label, "mock": mock, "b_true": b_true}
+            row |= {"chi2": likelihood.peak.chi2, "dof": len(likelihood.w) - 1}
+            rows.append(row | constraints(integrate(likelihood)))
     trials = Table(rows)
     trials["error_sigma"] = (trials["b"] - b_true) / trials["b_err"]
     trials["covered"] = (trials["b_16"] <= b_true) & (b_true <= trials["b_84"])

@@ -2,24 +2,51 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from astropy.table import Table
 from scipy.special import chdtrc, ndtr
 
 from wtheta.clustering.estimator import Measurement
-from wtheta.inference.blinding import Blinding
+from wtheta.inference.blinding import LARGEST, Blinding
+from wtheta.inference.data import Data
 from wtheta.inference.likelihood import Likelihood
-from wtheta.inference.model import Model, Setup
-from wtheta.inference.posterior import DZ_POINTS, Chain, Posterior, integrate, sample
+from wtheta.inference.model import Model
+from wtheta.inference.posterior import Chain, Posterior, sample
+from wtheta.inference.setup import PARAMETERS
 from wtheta.seeds import stream
 
 LEVELS = ndtr(np.arange(-2, 3))
 """The quantiles at −2σ, −1σ, the median, +1σ and +2σ."""
 
-PRESSED = 4
-"""A posterior is pressed against its prior if χ² at an end of it is this near the least: 2σ."""
+PRESSED = 2
+"""In σ. A peak that is this near an end of its prior is shaped by it."""
+
+
+class Goodness(NamedTuple):
+    """What the verdict needs. It is taken before blinding, and so never depends on the key."""
+
+    chi2: float
+    """At the peak. Each Gaussian prior adds a term for the parameter that it adds."""
+    dof: int
+    outside: list[bool]
+    """Whether each b lies so far beyond its prior that every blinding shows it."""
+    pressed: list[bool]
+    """Whether the prior may shape it. While blind, only a prior that is too narrow counts."""
+
+    @classmethod
+    def of(cls, likelihood: Likelihood, *, blind: bool) -> Self:
+        (best, error), (low, high) = likelihood.peak.amplitudes, likelihood.model.priors**2
+        room = np.minimum(best - low, high - best) / error
+        outside = room < -max(PRESSED, LARGEST)
+        pressed = ((high - low) / 2 / error if blind else room) < PRESSED
+        dof = len(likelihood.w) - len(best)
+        return cls(float(likelihood.peak.chi2), dof, outside.tolist(), (pressed | outside).tolist())
+
+    @property
+    def p_value(self) -> float:
+        return float(chdtrc(self.dof, self.chi2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +55,19 @@ class Fit:
 
     likelihood: Likelihood
     chain: Chain
+    goodness: Goodness
     scheme: str = ""
     fingerprint: str = ""
     """The scheme and the key's fingerprint are empty unless the fit is blinded."""
 
     @property
-    def setup(self) -> Setup:
-        return self.likelihood.model.setup
+    def model(self) -> Model:
+        return self.likelihood.model
+
+    @property
+    def name(self) -> str:
+        """Its sample's, or for several those joined by `+`."""
+        return "+".join(self.model.names)
 
     @property
     def blinded(self) -> bool:
@@ -43,57 +76,52 @@ class Fit:
 
 def fit_bias(
     model: Model,
-    measurement: Measurement,
+    measurement: Data | Measurement,
     *,
     blinding: Blinding | None,
     seed: int,
     max_steps: int = 20_000,
 ) -> Fit:
-    """Sample b and δz. `blinding` has no default, so that nothing is unblinded by omission."""
-    likelihood, rng = Likelihood.of(model, measurement), stream(seed, "fit", model.setup.name)
+    """Sample the parameters. `blinding` has no default, lest a fit be unblinded by omission."""
+    likelihood, rng = Likelihood.of(model, measurement), stream(seed, "fit", *model.names)
+    goodness = Goodness.of(likelihood, blind=blinding is not None)
     if blinding is None:
-        return Fit(likelihood, sample(likelihood, rng, max_steps))
-    blinded = blinding(likelihood)
-    return Fit(blinded, sample(blinded, rng, max_steps), blinding.scheme, blinding.key.fingerprint)
+        return Fit(likelihood, sample(likelihood, rng, max_steps), goodness)
+    blinded, fingerprint = blinding(likelihood), blinding.key.fingerprint
+    return Fit(blinded, sample(blinded, rng, max_steps), goodness, blinding.scheme, fingerprint)
 
 
-def constraints(posterior: Posterior) -> dict[str, float]:
+def constraints(posterior: Posterior, sample: int = 0) -> dict[str, float]:
     """Medians, the 16% and 84% points, and half the distance between those as the error."""
     row: dict[str, float] = {}
-    for name, values in (("b", posterior.b), ("dz", posterior.dz)):
+    for name, values in zip(PARAMETERS, posterior.points[:, sample].T, strict=True):
         low, median, high = posterior.quantiles(values, LEVELS[1:4])
         row |= {name: median, f"{name}_err": (high - low) / 2}
         row |= {f"{name}_16": low, f"{name}_84": high}
     return row
 
 
-def goodness(likelihood: Likelihood, grid: Posterior) -> dict[str, Any]:
-    """χ² at the peak, and whether the prior on b cuts into the posterior.
-
-    The prior on δz adds a term to χ² for the parameter that it adds, so dof = bins − 1.
-    """
-    setup, peak = likelihood.model.setup, grid.weights.argmax()
-    chi2 = -2 * float(likelihood.log_posterior(grid.b[peak], grid.dz[peak]))
-    at_ends = -2 * likelihood.log_posterior(np.c_[list(setup.prior)], setup.shifts(DZ_POINTS))
-    dof, pressed = len(likelihood.w) - 1, bool(at_ends.min() < chi2 + PRESSED)
-    return {"chi2": chi2, "dof": dof, "p_value": float(chdtrc(dof, chi2)), "pressed": pressed}
-
-
 def summarise(fits: Sequence[Fit]) -> Table:
-    """A row for each fit (V20 Table 5)."""
+    """A row for each sample (V20 Table 5). Those of a joint fit share its χ²."""
     rows = [
         {
-            "sample": fit.setup.name,
-            **constraints(fit.chain),
-            **goodness(fit.likelihood, integrate(fit.likelihood)),
-            "family": fit.setup.family,
-            "z_mean": fit.setup.redshifts.mean,
-            "theta_min": fit.likelihood.model.theta_min,
+            "sample": setup.name,
+            **constraints(fit.chain, k),
+            "chi2": fit.goodness.chi2,
+            "dof": fit.goodness.dof,
+            "p_value": fit.goodness.p_value,
+            "pressed": fit.goodness.pressed[k],
+            "family": setup.family,
+            "z_mean": setup.redshifts.mean,
+            "theta_min": fit.model.cuts[k],
             "steps": fit.chain.steps,
             "tau": fit.chain.tau,
             "blinded": fit.blinded,
+            "fit": fit.name,
+            "physics": fit.model.physics,
         }
         for fit in fits
+        for k, setup in enumerate(fit.model.setups)
     ]
     return Table(rows, units={"theta_min": "arcmin"}, meta=blinding_note(fits))
 

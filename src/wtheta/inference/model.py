@@ -1,96 +1,87 @@
-"""The model of one sample's w(θ): b² times a table over the redshift shift δz."""
+"""The model of a data vector, tabulated as a polynomial in its samples' parameters.
 
+It is exact in the biases, with terms in b², b and 1, and fitted in the shifts and stretches.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations_with_replacement, product
 
 import numpy as np
-from scipy.interpolate import BSpline, make_interp_spline
 
 from wtheta import theory
 from wtheta.clustering.bins import Bins
 from wtheta.errors import InputError
+from wtheta.inference.data import Entries
+from wtheta.inference.number_counts import Physics, projector
+from wtheta.inference.setup import Setup as Setup
+from wtheta.inference.setup import minimum_angle, true_redshifts
 from wtheta.sky.counts import Pixelisation
 from wtheta.sky.maps import Footprint
-from wtheta.sky.pixels import ARCMIN
-from wtheta.sky.redshifts import Redshifts
 from wtheta.theory import Cosmology
 
-DZ_REACH = 5
-"""The Gaussian prior on δz ends this many widths from zero."""
-DZ_NODES = 7
-
-
-@dataclass(frozen=True)
-class Setup:
-    """What is assumed about a sample. The defaults for b and the scale cut are V20's."""
-
-    name: str
-    redshifts: Redshifts
-    prior: tuple[float, float] = (1, 3)
-    """The range of the uniform prior on b."""
-    dz_width: float = 0
-    """The width of the Gaussian prior on δz (V20 Eq. 14). Zero fixes δz."""
-    min_scale: float = 8
-    """The smallest comoving separation that is fitted, in Mpc/h."""
-    family: str = ""
-    """Samples of one family share a passive-evolution fit."""
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.prior[0] < self.prior[1] < np.inf:
-            raise InputError(f"The bias prior of `{self.name}` must have 0 ≤ low < high.")
-        if not 0 <= DZ_REACH * self.dz_width < self.redshifts.mean:
-            raise InputError(
-                f"The prior width on δz of `{self.name}` must be from 0 to "
-                f"{self.redshifts.mean / DZ_REACH:.3g}, so that its redshifts stay positive."
-            )
-        if not self.min_scale >= 0:
-            raise InputError(f"The scale cut of `{self.name}` must be 0 Mpc/h or more.")
-
-    def shifts(self, count: int) -> np.ndarray:
-        """Evenly spaced δz across the prior; only zero if δz is fixed."""
-        reach = DZ_REACH * self.dz_width
-        return np.linspace(-reach, reach, count if reach else 1)
+DEGREE = 4
+NODES = 4 * np.polynomial.chebyshev.chebpts1(DEGREE + 1)
+"""In widths of the prior: where the model is computed."""
+ONE = -1
+"""In `Model.factors`, the place of the constant."""
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """The expected measurement in the bins that pass the scale cut."""
+    """The expected measurement. Parameters are arrays that end in (sample, `PARAMETERS`)."""
 
-    setup: Setup
-    bins: Bins
-    """All the measured bins, before the cut."""
-    theta_min: float
-    """The scale cut in arcmin."""
-    table: np.ndarray
-    """w(θ) less the integral constraint for b = 1, of shape (δz nodes, all bins)."""
-    constraint: float
-    """The integral constraint for b = 1 and δz = 0."""
+    setups: Sequence[Setup]
+    entries: Entries
+    """All that were measured, before the cuts."""
+    cuts: np.ndarray
+    """Each sample's scale cut, in arcmin."""
+    kept: np.ndarray
+    factors: np.ndarray
+    """For each term, the places among the flattened parameters of those that it multiplies."""
+    coefficients: np.ndarray
+    """By (term, entry), less the integral constraint."""
+    constraints: np.ndarray
+    """Each sample's integral constraint, for b = 1."""
+    physics: Physics
 
     @property
-    def kept(self) -> np.ndarray:
-        return self.bins.between(self.theta_min, np.inf)
+    def names(self) -> list[str]:
+        return [setup.name for setup in self.setups]
+
+    @property
+    def label(self) -> str:
+        return ", ".join(self.names)
 
     @cached_property
-    def _spline(self) -> BSpline:
-        nodes = self.setup.shifts(len(self.table))
-        return make_interp_spline(nodes, self.table[:, self.kept], k=min(3, len(nodes) - 1))
+    def widths(self) -> np.ndarray:
+        """Of every parameter's prior. A fixed one has 0."""
+        return np.array([setup.widths for setup in self.setups])
+
+    @cached_property
+    def priors(self) -> np.ndarray:
+        """The lowest b of each sample, and the highest."""
+        return np.transpose([setup.prior for setup in self.setups])
+
+    def at(self, parameters: np.ndarray) -> np.ndarray:
+        """w in the entries that are `kept`, as a last axis (V20 Eq. 8)."""
+        flat = parameters.reshape(-1, self.widths.size).T
+        values = np.vstack([flat, np.ones(flat.shape[1])])
+        w = values[self.factors].prod(axis=1).T @ self._coefficients
+        return w.reshape(*parameters.shape[:-2], -1)
 
     def __call__(self, b: np.ndarray | float, dz: np.ndarray | float = 0) -> np.ndarray:
-        """V20 Eq. 8. The parameters broadcast, and the bins are a new last axis."""
-        return np.square(b)[..., None] * self._spline(dz)
+        """The same with one b and δz for all samples. Those two broadcast."""
+        return self.at(self.alike(b, dz))
 
+    def alike(self, b: np.ndarray | float, dz: np.ndarray | float = 0) -> np.ndarray:
+        own = np.stack(np.broadcast_arrays(b, dz, 0.0), axis=-1)
+        return np.repeat(own[..., None, :], len(self.setups), axis=-2)
 
-def minimum_angle(scale: float, z: float, cosmology: Cosmology) -> float:
-    """The angle in arcmin of a comoving scale in Mpc/h at redshift z (V20 Sect. 5.3.3)."""
-    distance = theory.ccl_cosmology(cosmology).comoving_radial_distance(1 / (1 + z))
-    return float(scale / (distance * cosmology.h) / ARCMIN)
-
-
-def true_redshifts(estimated: Redshifts, dz: float) -> Redshifts:
-    """n_true, given that the estimate is n_true(z − δz) (V20 Sect. 5.1), cut at z = 0."""
-    z = estimated.z - dz
-    positive = np.unique(z.clip(min=0))
-    return Redshifts(positive, np.interp(positive, z, estimated.n))
+    @cached_property
+    def _coefficients(self) -> np.ndarray:
+        return self.coefficients[:, self.kept]
 
 
 def build_model(
@@ -98,21 +89,81 @@ def build_model(
     bins: Bins,
     footprint: Footprint,
     cosmology: Cosmology,
-    pixelisation: Pixelisation | None = None,
+    physics: Physics = "full",
 ) -> Model:
-    """Tabulate the model, smoothed like any map of counts that was measured.
+    """For one sample's autocorrelation."""
+    entries = Entries.of([(setup.name, setup.name)], bins)
+    return joint_model([setup], entries, cosmology, physics, {setup.name: footprint}, {})
+
+
+def joint_model(
+    setups: Sequence[Setup],
+    entries: Entries,
+    cosmology: Cosmology,
+    physics: Physics,
+    windows: Mapping[str, Footprint],
+    pixels: Mapping[str, Pixelisation],
+) -> Model:
+    """Smoothed like any maps of counts, and less the integral constraint of any `windows`.
 
     Calls in one process share a single run of CAMB for each cosmology.
     """
-    theta_min = minimum_angle(setup.min_scale, setup.redshifts.mean, cosmology)
-    if bins.between(theta_min, np.inf).sum() < 2:
-        raise InputError(
-            f"Fewer than two bins of `{setup.name}` lie above its scale cut of {theta_min:.1f}′ "
-            f"({setup.min_scale:g} Mpc/h). Measure to wider angles, or lower the cut."
-        )
-    shifted = [true_redshifts(setup.redshifts, dz) for dz in setup.shifts(DZ_NODES)]
-    spectra = np.array([theory.matter_spectra(cosmology, [nz])[0, 0] for nz in shifted])
-    spectra *= pixelisation.window(theory.ELL) if pixelisation else 1
-    constraints = theory.integral_constraint(spectra, footprint)
-    table = theory.binned_w(spectra, bins.edges) - constraints[:, None]
-    return Model(setup, bins, theta_min, table, float(constraints[len(constraints) // 2]))
+    names, sky = [setup.name for setup in setups], projector(cosmology)
+    cuts = {s.name: minimum_angle(s.min_scale, s.redshifts.mean, cosmology) for s in setups}
+    kept = entries.theta > [max(cuts[a], cuts[b]) for a, b in entries.pairs]
+    kernels = {}
+    for s in setups:
+        if (kept & entries.correlations[s.name, s.name]).sum() < 2:
+            raise InputError(
+                f"Fewer than two bins of `{s.name}` lie above its scale cut of {cuts[s.name]:.1f}′ "
+                f"({s.min_scale:g} Mpc/h). Measure to wider angles, or lower the cut."
+            )
+        versions = [true_redshifts(s.redshifts, *point) for point in s.grid(NODES).T]
+        kernels[s.name] = sky.kernels(versions, s.magnification)
+
+    terms: dict[tuple[int, ...], np.ndarray] = {}
+    constraints = dict.fromkeys(names, 0.0)
+    for (a, b), own in entries.correlations.items():
+        spectra = sky.spectra(kernels[a], kernels[b], physics)
+        for name in filter(pixels.__contains__, (a, b)):
+            spectra *= np.sqrt(pixels[name].window(theory.ELL).clip(min=0))
+        w = spectra @ theory.bin_kernels(entries.angles[own][:, [0, 2]])
+        if a in windows and b in windows:
+            constraint = spectra @ theory.constraint_kernel(windows[a], windows[b])
+            w -= constraint[..., None]
+            if a == b:
+                constraints[a] = constraint[:, len(w[0]) // 2, :, len(w[0]) // 2].sum()
+        for factors, values in _terms(w, setups, names.index(a), names.index(b)):
+            terms.setdefault(tuple(sorted(factors)), np.zeros(len(own)))[own] += values
+    return Model(
+        setups,
+        entries,
+        np.array(list(cuts.values())),
+        kept,
+        np.array(list(terms)),
+        np.array(list(terms.values())),
+        np.array(list(constraints.values())),
+        physics,
+    )
+
+
+def _terms(
+    w: np.ndarray, setups: Sequence[Setup], i: int, j: int
+) -> Iterator[tuple[tuple[int, ...], np.ndarray]]:
+    """The factors and coefficients that give one correlation, from w as `spectra` lays it out."""
+    first, second = np.indices(w.shape[1:4:2]).reshape(2, -1)
+    if i == j:
+        first = second = np.arange(w.shape[1])
+    values = {ONE: np.ones(len(first))}
+    for k, version in ((i, first), (j, second)):
+        own = enumerate(setups[k].grid(NODES), start=3 * k + 1)
+        values |= {place: nodes[version] for place, nodes in own if nodes.any()}
+    monomials = list(combinations_with_replacement(values, DEGREE))
+    design = np.array([np.prod([values[k] for k in monomial], axis=0) for monomial in monomials])
+    scale = np.linalg.norm(design, axis=1, keepdims=True)
+    fit = np.linalg.pinv((design / scale).T) / scale
+    for p, q in product(range(2), repeat=2):
+        biases = (ONE, 3 * i)[p], (ONE, 3 * j)[q]
+        for monomial, row in zip(monomials, fit @ w[p, first, q, second], strict=True):
+            if row.any():
+                yield (*biases, *monomial), row

@@ -3,6 +3,7 @@
 import os
 import secrets
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,6 +43,15 @@ def load_key(path: Path | str) -> Key:
             f"delete {mark} to blind afresh."
         )
     return key
+
+
+def check_key(path: Path | str, fingerprints: Iterable[str]) -> None:
+    """Refuse to unblind without the key that blinded some fits. No key is ever made for that."""
+    held = os.environ.get(VARIABLE) or Path(path).exists()
+    if not held or set(fingerprints) != {load_key(path).fingerprint}:
+        raise InputError(
+            f"Unblinding needs the key that blinded these fits. Put it at {path} or set {VARIABLE}."
+        )
 
 
 def _write_once(path: Path, text: str) -> None:

@@ -1,6 +1,6 @@
 """What a final result holds besides its measurements, as arrays and as plain values."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from wtheta.io import store
 from wtheta.sky.counts import Pixelisation
 from wtheta.sky.maps import Footprint
 from wtheta.sky.redshifts import Redshifts
+from wtheta.verdict import Check
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -30,6 +31,10 @@ class Context:
     row_weights: Mapping[str, np.ndarray] = field(default_factory=dict)
     assessment: Table = field(default_factory=lambda: Table(names=("first", "second"), dtype="UU"))
     """For each calibrated correlation, the size in σ of the systematic and of the calibration."""
+    null_tests: Table = field(default_factory=Table)
+    """A row for each sample and each thing that it was tested against: see docs/checks.md."""
+    checks: Sequence[Check] = ()
+    """Those from outside the measurement, such as a validation's."""
     centres: np.ndarray | None = None
     """Of the jackknife patches, as unit vectors."""
     kinship: Kinship | None = None
@@ -47,8 +52,14 @@ def packed(context: Context) -> tuple[dict[str, Any], dict[str, Any]]:
         arrays["centres"] = context.centres
     if kinship := context.kinship:
         arrays["kinship"] = np.array([kinship.noise, kinship.correlation])
+    nulls = {column.name: column.data for column in context.null_tests.itercols()}
+    numbers = {name: column for name, column in nulls.items() if column.dtype.kind != "U"}
+    arrays |= {f"null_{name}": column for name, column in numbers.items()}
     return arrays, {
+        "null_tests": {n: None if n in numbers else c.tolist() for n, c in nulls.items()},
+        "checks": context.checks,
         "nz": {name: nz.shift_error for name, nz in context.nz.items()},
+        "unknown_errors": [name for name, nz in context.nz.items() if nz.unknown_errors],
         "weights": list(context.row_weights),
         "windows": {name: windows.index(window) for name, window in context.windows.items()},
         "window_nsides": [window.nside for window in windows],
@@ -69,13 +80,22 @@ def read_context(path: Path | str) -> Context:
     shifts = enumerate(meta.get("nz", {}).items())
     return Context(
         windows={name: windows[k] for name, k in meta.get("windows", {}).items()},
-        nz={name: Redshifts(*arrays[f"nz_{k}"], shift_error=dz) for k, (name, dz) in shifts},
+        nz={
+            name: Redshifts(
+                *arrays[f"nz_{k}"], shift_error=dz, unknown_errors=name in meta["unknown_errors"]
+            )
+            for k, (name, dz) in shifts
+        },
         pixels={name: Pixelisation(*own) for name, own in meta.get("pixels", {}).items()},
         setups=meta.get("setups", {}),
         row_weights={
             name: arrays[f"weights_{k}"] for k, name in enumerate(meta.get("weights", ()))
         },
         assessment=Table(meta.get("assessment", {})),
+        null_tests=Table(
+            {n: w or arrays[f"null_{n}"] for n, w in meta.get("null_tests", {}).items()}
+        ),
+        checks=list(map(Check.unpacked, meta.get("checks", ()))),
         covariance_kind=meta.get("covariance_kind", "jackknife"),
         centres=arrays.get("centres"),
         kinship=Kinship(meta["kinship"], *arrays["kinship"]) if "kinship" in arrays else None,

@@ -115,6 +115,20 @@ def read_map(
     return _equatorial(SkyMap(nside, pixels[order], values[order]), frame or _frame(header, path))
 
 
+def stated_unit(path: MapLike, hdu: str | int | None = None, column: str | None = None) -> str:
+    """That of the values of a map that `read_map` has read, if its file states one."""
+    if not (isinstance(path, str | PathLike) and Path(path).is_file()):
+        return ""
+    with fits.open(path) as hdus:
+        part = _extension(hdus, hdu, Path(path))
+        if not isinstance(part, fits.BinTableHDU):
+            return str(part.header.get("BUNIT", ""))
+        units = {
+            c.name.lower(): c.unit for c in part.columns if c.name.upper() not in PIXEL_COLUMNS
+        }
+    return units.get(column.lower() if column else next(iter(units), "")) or ""
+
+
 def _read_file(path: Path, hdu: str | int | None, column: str | None, mask: bool) -> _Stored:
     with reading(path, folder=True):
         if not path.is_dir():  # HealSparse's Parquet form is a folder.

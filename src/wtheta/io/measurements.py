@@ -35,7 +35,7 @@ def measurement_table(measurements: Measurements, **beside: Measurements) -> Tab
         table.add_columns(list(pair), indexes=[0, 0], names=["first", "second"])
         table.update({f"w_{name}": version[pair].w for name, version in beside.items()})
         tables.append(table)
-    return Table(vstack(tables), meta=_notes(measurements), copy=False)
+    return Table(vstack(tables), meta=covariance_notes(measurements), copy=False)
 
 
 def write_measurements(
@@ -84,7 +84,7 @@ def _arrays(measurements: Measurements, version: str) -> dict[str, Any]:
     return dict(zip(_names(version), arrays, strict=False))
 
 
-def _notes(measurements: Measurements) -> dict[str, Any]:
+def covariance_notes(measurements: Measurements) -> dict[str, Any]:
     patches = jackknife_patches(measurements.values())
     singular = is_singular(sum(int(m.reported.sum()) for m in measurements.values()), patches)
     notes: dict[str, Any] = {"covariance": "jackknife", "patches": patches, "singular": singular}

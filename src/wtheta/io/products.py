@@ -12,6 +12,7 @@ from astropy.table import Column, Table, vstack
 from wtheta.io import store
 from wtheta.io.measurements import read_measurements as read_measurements
 from wtheta.io.patches import read_patches as read_patches
+from wtheta.io.redshifts import HISTOGRAM
 from wtheta.io.redshifts import read_redshifts as read_redshifts
 from wtheta.io.store import Provenance
 from wtheta.io.tables import take
@@ -40,14 +41,15 @@ def read_footprint(path: File) -> Footprint:
 def write_tracers(path: File, tracers: Tracers, provenance: Provenance) -> None:
     maps = {**tracers.maps, FRACTION: tracers.grid.values}
     gaps = {name: asdict(gaps) for name, gaps in tracers.gaps.items()}
-    store.write_maps(path, tracers.grid, maps, provenance, gaps=gaps)
+    store.write_maps(path, tracers.grid, maps, provenance, gaps=gaps, units=tracers.units)
 
 
 def read_tracers(path: File) -> Tracers:
     table = store.read_table(path)
     (nside, pixels, maps), stated = store.maps_in(table), json.loads(table.meta.get("GAPS", "{}"))
     gaps = {name: Gaps(**gaps) for name, gaps in stated.items()}
-    return Tracers(Footprint(nside, pixels, maps.pop(FRACTION)), maps, gaps)
+    units = json.loads(table.meta.get("UNITS", "{}"))
+    return Tracers(Footprint(nside, pixels, maps.pop(FRACTION)), maps, gaps, units)
 
 
 def write_selections(
@@ -68,6 +70,7 @@ def write_redshifts(
 ) -> None:
     """For a sample without any, those that its mocks assume."""
     nz, source = (nz, source) if nz else (bright_redshifts(), ASSUMED)
+    source = HISTOGRAM if nz.unknown_errors else source
     table = Table({"z": nz.z, "nz": nz.n})
     store.write_table(path, table, provenance, source=source, sigma_dz=nz.shift_error)
 

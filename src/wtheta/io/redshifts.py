@@ -11,6 +11,8 @@ from wtheta.io.tables import TableLike, find_column, open_table, take_numbers
 from wtheta.sky.redshifts import Redshifts
 
 CENTRES, LOWER, UPPER = ("Z_MID", "z"), ("Z_LOW", "z_min"), ("Z_HIGH", "z_max")
+HISTOGRAM = "column"
+"""The `source` in a table of ours that holds redshifts whose errors were not given."""
 OPEN_END = 0.01
 """A table that ends above this share of its peak is a histogram. Others are interpolated."""
 MAX_NEGATIVE = 0.05
@@ -31,7 +33,8 @@ def read_redshifts(
     table = rows.meta["path"]
     if "wtheta" in map(str.lower, rows.meta):
         z, n = take_numbers(rows, "z"), take_numbers(rows, "nz")
-        return Redshifts(z, n, shift_error=rows.meta.get("sigma_dz", 0))
+        plain = rows.meta.get("source") == HISTOGRAM
+        return Redshifts(z, n, shift_error=rows.meta.get("sigma_dz", 0), unknown_errors=plain)
     places = {name.lower() for name in (*CENTRES, *LOWER, *UPPER)}
     others = [name for name in rows.colnames if name.lower() not in places]
     column = column or ("nz" if has_columns(rows, ["nz"]) or not others else None)

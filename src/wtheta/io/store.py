@@ -5,7 +5,7 @@ Every file records the package version, `FORMAT`, the seed and the settings that
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from wtheta.errors import InputError
 from wtheta.io.reading import reading
 from wtheta.io.tables import open_table, take
 from wtheta.sky.maps import SkyMap
+from wtheta.verdict import Verdict
 
 FORMAT = 2
 
@@ -27,12 +28,18 @@ class Provenance:
     settings: Mapping[str, Any] = field(default_factory=dict)
     seed: int | None = None
     synthetic: bool = False
+    verdict: Sequence[str] = ()
+    """Its lines, for a result that has one."""
+
+    def judged(self, verdict: Verdict) -> "Provenance":
+        return replace(self, verdict=verdict.lines)
 
     @property
     def meta(self) -> dict[str, Any]:
         """For an ECSV header."""
         settings = json.loads(json.dumps(self.settings, default=str))
         return {
+            **({"verdict": list(self.verdict)} if self.verdict else {}),
             "wtheta": wtheta.__version__,
             "format": FORMAT,
             "seed": self.seed,
@@ -158,6 +165,12 @@ def read_arrays(path: Path | str) -> tuple[dict[str, np.ndarray], dict[str, Any]
         return arrays, json.loads(hdus[0].header["META"])
 
 
+def holds_arrays(path: Path | str) -> bool:
+    """Whether `write_arrays` wrote a FITS file."""
+    with reading(Path(path)):
+        return {"WTHETA", "META"} <= set(fits.getheader(path))
+
+
 def read_provenance(path: Path | str) -> Provenance:
     """That of arrays, or of a table."""
     if str(path).endswith(".fits"):
@@ -166,6 +179,11 @@ def read_provenance(path: Path | str) -> Provenance:
         return Provenance(json.loads(header["SETTINGS"]), header["SEED"], header["SYNTHETI"])
     meta = read_table(path).meta
     return Provenance(meta["settings"], meta["seed"], meta["synthetic"])
+
+
+def stated_verdict(path: Path | str) -> list[str]:
+    """The lines of an ECSV table's verdict, if it has one."""
+    return read_table(path).meta.get("verdict", [])
 
 
 def suffix_among(path: Path | str, *known: str) -> str:

@@ -3,13 +3,15 @@
 import glob
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from astropy.table import Table
 
 from wtheta.io.catalogues import POSITION, stream_columns
-from wtheta.io.maps import read_map
+from wtheta.io.maps import read_map, stated_unit
+from wtheta.io.tables import open_table
 from wtheta.sky.gaps import is_marked
 from wtheta.sky.maps import Footprint
 from wtheta.sky.tracers import (
@@ -69,4 +71,19 @@ def build_tracers(
     for (table, *_), names in averaged.items():
         sums = tile_sums if table == "tiles" else (pixel_sums(*c, nside) for c in chunks(names))
         maps |= from_sums(sums, grid, names, gaps)
-    return Tracers(grid, {name: maps[name] for name in sources}, gaps)
+    units = {name: source.get("value_unit") or _unit(source) for name, source in sources.items()}
+    return Tracers(grid, {name: maps[name] for name in sources}, gaps, units)
+
+
+def _unit(source: Mapping[str, Any]) -> str:
+    """As far as a tracer's file states it."""
+    if skymap := source["map"]:
+        return stated_unit(skymap["path"], skymap.get("hdu"), skymap.get("column"))
+    if source["rows"] == "density":
+        return "per deg²"
+    if isinstance(table := source["table"], str) and not Path(table).exists():
+        return ""
+    columns = open_table(table, source.get("hdu"), top=True).itercols()
+    return next(
+        (str(c.unit or "") for c in columns if c.name.lower() == source["column"].lower()), ""
+    )

@@ -2,24 +2,43 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from wtheta.errors import InputError
+
+if TYPE_CHECKING:
+    from wtheta.inference.data import Data
 
 
 def record_path(key_path: Path | str) -> Path:
     return Path(f"{key_path}.unblinded.jsonl")
 
 
-def record_unblinding(key_path: Path | str, config: Mapping[str, Any]) -> None:
-    """Append the time and the config. Call this before any unblinded result is written."""
+def data_digest(fitted: "Iterable[Data]") -> str:
+    """Of every w, covariance and n(z), in single precision."""
+    digest = hashlib.sha256()
+    for data in fitted:
+        curves = (part for name in data.samples for part in vars(data.redshifts[name]).values())
+        for values in (data.w, data.covariance.ravel(), *curves):
+            digest.update(np.asarray(values, "<f4").tobytes())
+    return digest.hexdigest()
+
+
+def record_unblinding(key_path: Path | str, config: Mapping[str, Any], **digests: str) -> None:
+    """Append the time, the config, and the `digests` of the `code` and the `data`.
+
+    Call this before any unblinded result is written.
+    """
     text = json.dumps(config, sort_keys=True, default=str)
     entry = {
         "time": datetime.now(UTC).isoformat(timespec="seconds"),
         "digest": hashlib.sha256(text.encode()).hexdigest(),
+        **digests,
         "config": json.loads(text),
     }
     record_path(key_path).parent.mkdir(parents=True, exist_ok=True)
@@ -27,9 +46,11 @@ def record_unblinding(key_path: Path | str, config: Mapping[str, Any]) -> None:
         record.write(f"{json.dumps(entry)}\n")
 
 
-def unblinding_note(key_path: Path | str, config: Mapping[str, Any]) -> dict[str, Any]:
-    """Empty while blind. Then `unblinded_at`, the first time, and `changed_after_unblinding`,
-    the settings in which `config` differs from the one used then.
+def unblinding_note(
+    key_path: Path | str, config: Mapping[str, Any], **digests: str
+) -> dict[str, Any]:
+    """Empty while blind. Then `unblinded_at`, the first time, and `changed_after_unblinding`:
+    the settings in which `config` differs from the one used then, and which `digests` do.
     """
     path = record_path(key_path)
     if not path.exists():
@@ -39,8 +60,9 @@ def unblinding_note(key_path: Path | str, config: Mapping[str, Any]) -> dict[str
         time, before = first["time"], first["config"]
     except (ValueError, KeyError, TypeError):
         raise InputError(f"The record of unblinding, {path}, is damaged. Restore it.") from None
-    now = json.loads(json.dumps(config, default=str))
-    return {"unblinded_at": time, "changed_after_unblinding": _differences(before, now)}
+    changed = _differences(before, json.loads(json.dumps(config, default=str)))
+    changed += [f"the {name}" for name, digest in digests.items() if first.get(name) != digest]
+    return {"unblinded_at": time, "changed_after_unblinding": changed}
 
 
 def _differences(before: Any, now: Any, prefix: str = "") -> list[str]:

@@ -77,6 +77,9 @@ RED_ANALYSIS: dict[str, Any] = {
 }
 """Where Vakili et al. (2020) differ from the defaults of an analysis."""
 
+UNITS = {"MU_THRESHOLD": "mag/arcsec²", "Level": "counts", "BackGr": "counts"}
+"""Of the tiles' columns that are not magnitudes."""
+
 SPECTRA = ("GAMA", "SDSS", "2dFLenS", "COSMOS")
 
 # The FWHM of a Gaussian whose central pixel, of 0.214″, holds the Strehl ratio of the light.
@@ -109,7 +112,7 @@ def synthetic_inputs(name: str) -> dict[str, Any]:
     spectra: dict[str, Any] = {s: {"table": f"{files['spectra']}/{s}.fits"} for s in SPECTRA}
     spectra["COSMOS"]["photometry"] = f"{files['spectra']}/COSMOS_photometry.fits"
     return {
-        "survey": {**survey, "cut": "masked == 0", "split": "u_i > 2.66"},
+        "survey": {**survey, "redshift_error": 0.02, "cut": "masked == 0", "split": "u_i > 2.66"},
         "reference": {
             "catalogue": files["reference"],
             "randoms": files["reference_randoms"],
@@ -117,10 +120,13 @@ def synthetic_inputs(name: str) -> dict[str, Any]:
         },
         "tiles": {"catalogues": f"{files['tiles']}/*_cat.fits"},
         "tracers": {
-            "psf_fwhm": {"table": files["lensing"], "column": PSF_FWHM},
+            "psf_fwhm": {"table": files["lensing"], "column": PSF_FWHM, "value_unit": "arcsec"},
             "psf_ell": {"table": files["lensing"], "column": PSF_ELL},
-            "gaia_nstar": {"map": files["gaia"]},
-            **{name: {"table": "tiles", "column": name} for name in columns},
+            "gaia_nstar": {"map": files["gaia"], "value_unit": "per deg²"},
+            **{
+                n: {"table": "tiles", "column": n, "value_unit": UNITS.get(n, "mag")}
+                for n in columns
+            },
         },
         "lrg": {
             "spectra": spectra,

@@ -14,12 +14,20 @@ from wtheta.simulate.artificial import DEPLETION
 from wtheta.sky.tracers import Tracers
 from wtheta.validation.artificial import FIELDS
 
+SLOPES = {
+    "response": "Response, by the paper's cells",
+    "mapped_response": "By the maps",
+    "null_slope": "Slope with no depletion",
+}
+
 
 def artificial_section(tracers: Tracers, study: dict[str, np.ndarray], table: Table) -> Section:
     real = table[~table["dummy"]]
-    formats = {"tracer": "", "field": "", **dict.fromkeys(table.colnames[3:], ".3f")}
+    formats = {"tracer": ("Tracer", ""), "field": ("Field", "")}
+    for name, heading in SLOPES.items():
+        formats |= {name: (heading, ".3f"), f"{name}_err": ("±", ".3f")}
     caption = (
-        "Cluster density against what each function predicts (`response`), and against the "
+        "Cluster density against what each function predicts (the response), and against the "
         "tracer with no depletion."
     )
     losses = {
@@ -42,13 +50,13 @@ def artificial_section(tracers: Tracers, study: dict[str, np.ndarray], table: Ta
         ("losses", "The chance of losing a galaxy to each", 13, sky_maps(tracers.grid, losses)),
         (
             "recovered",
-            "Cluster densities by the paper's recipe. Wide clusters round off the dashed input",
+            "Cluster densities by the paper's recipe. The input is dashed",
             7,
             cluster_densities(study["median"], study["depleted"]),
         ),
         (
             "null",
-            "The same with no depletion, when they should be flat",
+            "The same with no depletion",
             14,
             cluster_densities(study["median"], null),
         ),

@@ -71,8 +71,8 @@ def clones_section(
     caption = (
         f"Density by RA and redshift at {strip.dec}° < Dec < {strip.dec + 1}° (Johnston "
         "et al. 2021, "
-        "Fig. 10). Clones cut like the galaxies follow their n(z), and the faint columns where "
-        "conditions were poor, but not their clumps."
+        "Fig. 10). Clones have their parents' redshifts, and positions that follow only the "
+        "observing conditions."
     )
     return Section(
         titled("Clones", analysis),
@@ -98,5 +98,5 @@ def strips(groups: Mapping[str, tuple[Points, Points]], areas: np.ndarray, start
             ax.set(title=f"{title}: {name}", xlabel="RA [deg]")
             ax.xaxis.set_major_formatter(lambda ra, _: f"{ra % 360:g}")
         axes[3 * row].set_ylabel("redshift")
-    figure.colorbar(image, ax=axes, label=r"$\delta$")
+    figure.colorbar(image, ax=axes, label="density contrast")
     return figure

@@ -12,7 +12,7 @@ from wtheta.report.section import Listing, Picture, Section
 def coverage_section(summary: Table) -> Section:
     """From the table that `inference.coverage.coverage` returns."""
     section = Section("Bias fits on mocks", list(check_coverage(summary)))
-    header = ["version", "sample", "mean error", "coverage", "χ²/dof"]
+    header = ["Version", "Sample", "Mean error", "Coverage", "χ² / dof"]
     rows = [
         [*map(str, r["version", "sample"]), _mean_error(r), f"{r['coverage']:.0%}", f"{chi2:.2f}"]
         for r, chi2 in zip(summary, summary["chi2_per_dof"], strict=True)
@@ -41,8 +41,8 @@ def coverage(summary: Table) -> Figure:
         for k, version in enumerate(dict.fromkeys(summary["version"].tolist())):
             rows = summary[summary["version"] == version]
             x = [names.index(name) + 0.12 * k for name in rows["sample"]]
-            marker = style.MARKERS[k % len(style.MARKERS)]
-            ax.errorbar(x, rows[column], rows[f"{column}_err"], fmt=marker, ms=4, label=version)
+            look = style.looks([version])[version]
+            ax.errorbar(x, rows[column], rows[f"{column}_err"], ls="", ms=4, label=version, **look)
         ax.axhline(ideal, color=style.GREY, lw=0.5)
         ax.set_xticks(range(len(names)), names, rotation=30, ha="right")
         ax.set(ylabel=label)

@@ -12,9 +12,9 @@ from wtheta.report.section import Picture, Section
 
 def cross_check_section(table: Table) -> Section:
     caption = (
-        "The cross-check. On the right, the error bars are the clones' shot noise, and the points "
-        "should scatter about zero by that much. A SOM trained differently absorbs different "
-        "structure, so the dashed curve agrees only within the full errors."
+        "The paper's route to an uncalibrated w(θ) beside ours, on part of the "
+        "sky. The dashed curve is for a SOM that was trained differently. On the right, the error "
+        "bars are the clones' shot noise."
     )
     picture = Picture("crosscheck", caption, cross_check(table))
     return Section("Cross-check", [check_cross_check(table)], [], [picture])

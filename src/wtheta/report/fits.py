@@ -1,58 +1,55 @@
 """The fits of galaxy bias: V20's Table 5 and Figs. 13 to 16."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from astropy.table import Row, Table
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from scipy.special import ndtri
 
-from wtheta.checks.fits import check_fits, check_history
-from wtheta.checks.verdict import Check
-from wtheta.clustering.estimator import Measurement
 from wtheta.inference.blinding import shifted
+from wtheta.inference.data import Data
 from wtheta.inference.evolution import passive_bias, passive_evolution
 from wtheta.inference.fit import LEVELS, Fit, summarise
 from wtheta.inference.likelihood import Likelihood
+from wtheta.inference.setup import Setup
 from wtheta.report import style
 from wtheta.report.clustering import THETA_W, correlation_matrices
 from wtheta.report.section import Listing, Picture, Section
 from wtheta.theory import Cosmology
+from wtheta.verdict import Verdict, label_of
 
 PAPER = "Vakili et al. 2020"
-TABLE_5 = (
-    ("dense", 0.15, 0.3, "1.70 +0.18 −0.17", "0.00 ± 0.002"),
-    ("dense", 0.3, 0.45, "1.72 +0.14 −0.13", "0.00 ± 0.003"),
-    ("dense", 0.45, 0.6, "1.74 +0.06 −0.06", "0.00 ± 0.002"),  # misprinted as 0.45–0.8
-    ("luminous", 0.6, 0.8, "2.01 +0.08 −0.08", "0.00 +0.005 −0.004"),
-)
-"""The family, the redshift range, b and δz."""
+TABLE_5 = {
+    "dense_0.15_0.3": "1.70 +0.18 −0.17",
+    "dense_0.3_0.45": "1.72 +0.14 −0.13",
+    "dense_0.45_0.6": "1.74 +0.06 −0.06",  # misprinted as 0.45–0.8
+    "luminous_0.6_0.8": "2.01 +0.08 −0.08",
+}
 BANDS = ((0, 4, 0.2, "95%"), (1, 3, 0.45, "68%"))
 """Two places in `LEVELS`, an opacity and a label."""
+DRAWS = 500
 
 
 def fits_section(
     fits: Sequence[Fit],
-    measurements: Mapping[str, Measurement],
+    data: Sequence[Data],
     cosmology: Cosmology,
-    note: Mapping[str, Any],
+    verdict: Verdict,
+    *,
+    kids: bool = False,
 ) -> Section:
-    """Table 5 and Figs. 13 to 16. `note` is from `io.unblinding.unblinding_note`."""
+    """Table 5 and Figs. 13 to 16, given the `data` of each fit, and whether they are of `kids`."""
     summary = summarise(fits)
     blinded, passive = summary.meta["blinded"], passive_evolution(summary, cosmology)
-    section = Section(f"Galaxy bias{' (blinded)' if blinded else ''}", tables=[_table_5(summary)])
-    section.findings = [_headline(summary), *check_history(note), *check_fits(summary)]
-    bands = "posterior predictions"
-    if blinded:
-        section.pictures.append(_illustration(fits[-1], measurements[fits[-1].setup.name]))
-        bands = "model scaled to them, since the blinded posterior would show which way it moved"
+    title = f"Galaxy bias{' (blinded)' if blinded else ''}"
+    section = Section(title, tables=[_table_5(summary, kids)], verdict=verdict, main=True)
+    shown = "the model's best-fitting shape" if blinded else "the posterior's predictions"
     caption = (
-        f"The measurements, and the {bands} ({PAPER}, Fig. 14). The error bars are the "
-        "jackknife's, and neighbouring points are correlated."
+        f"The measurements, and {shown} ({PAPER}, Fig. 14). Neighbouring points are correlated, so "
+        "several can lie on one side of a good fit."
     )
-    section.pictures.append(Picture("predictions", caption, predictions(fits, measurements)))
+    section.pictures.append(Picture("predictions", caption, predictions(fits, data)))
     caption = (
         f"The 68% and 95% regions of the bias and the redshift shift ({PAPER}, Fig. 15), or the "
         "bias alone where the shift is fixed."
@@ -61,108 +58,114 @@ def fits_section(
     if len(passive):
         section.tables.append(_passive_table(passive, blinded))
         caption = f"Bias against redshift, and passive evolution ({PAPER}, Fig. 16)."
-        figure = evolution(fits, passive, cosmology)
-        section.pictures.append(Picture("evolution", caption, figure))
+        section.pictures.append(Picture("evolution", caption, evolution(fits, passive, cosmology)))
+    if blinded:
+        section.pictures.append(_illustration(Likelihood.of(fits[-1].model, data[-1])))
     return section
 
 
 def interval(row: Row) -> str:
-    return f"{row['b']:.3f} +{row['b_84'] - row['b']:.3f} −{row['b'] - row['b_16']:.3f}"
+    return f"{row['b']:.2f} +{row['b_84'] - row['b']:.2f} −{row['b'] - row['b_16']:.2f}"
 
 
-def _headline(summary: Table) -> Check:
-    values = ", ".join(f"{r['b']:.2f} ± {r['b_err']:.2f} ({r['sample']})" for r in summary)
-    if summary.meta["blinded"]:
-        return Check(f"Blinded biases, each moved by a secret amount: {values}.")
-    return Check(f"Unblinded biases: {values}.")
+def each_sample(fits: Sequence[Fit]) -> Iterator[tuple[Fit, Setup, np.ndarray]]:
+    """With its parameters in the chain, by (parameter, point)."""
+    for fit in fits:
+        for k, setup in enumerate(fit.model.setups):
+            yield fit, setup, fit.chain.points[:, k].T
 
 
-def _published(row: Row) -> list[str]:
-    for family, low, high, *values in TABLE_5:
-        if row["family"] == family and low <= row["z_mean"] < high:
-            return values
-    return ["–", "–"]
-
-
-def _table_5(summary: Table) -> Listing:
-    b = "blinded b" if summary.meta["blinded"] else "b"
-    header = ["sample", "mean z", "cut", b, "δz", "χ²/dof", "p", "paper's b", "paper's δz"]
-    rows = [
-        [
-            str(r["sample"]),
-            f"{r['z_mean']:.3f}",
-            f"{r['theta_min']:.1f}′",
-            interval(r),
-            f"{r['dz']:+.4f} ± {r['dz_err']:.4f}" if r["dz_err"] else "fixed",
-            f"{r['chi2']:.1f}/{r['dof']}",
-            f"{r['p_value']:.2g}",
-            *_published(r),
-        ]
-        for r in summary
-    ]
-    caption = f"Medians and 68% intervals, beside those for KiDS DR4 in {PAPER}, Table 5."
-    return Listing(caption, header, rows)
+def _table_5(summary: Table, kids: bool) -> Listing:
+    blinded = summary.meta["blinded"]
+    columns = {
+        "Sample": summary["sample"].tolist(),
+        "Blinded b" if blinded else "b": list(map(interval, summary)),
+        "Mean z": [f"{z:.3f}" for z in summary["z_mean"]],
+        "Fitted beyond": [f"{theta:.0f}′" for theta in summary["theta_min"]],
+        "χ² / dof": [f"{row['chi2']:.1f} / {row['dof']}" for row in summary],
+    }
+    for name, heading, spec in (("dz", "Shift in z", ".4f"), ("stretch", "ln stretch", ".3f")):
+        if summary[f"{name}_err"].any():
+            values = summary[name, f"{name}_err"].iterrows()
+            columns[heading] = [f"{x:+z{spec}} ± {e:{spec}}" if e else "fixed" for x, e in values]
+    caption = (
+        "The galaxy bias b: how many times more strongly the galaxies cluster than matter does, "
+        "with its 68% interval."
+    )
+    caption += " Each is moved by a secret amount until you run `unblind`." * blinded
+    if len(set(summary["fit"])) < len(summary):
+        caption += " Samples that were fitted together share one χ²."
+    if kids and TABLE_5.keys() & set(summary["sample"]):
+        columns["Published for KiDS"] = [TABLE_5.get(name, "–") for name in summary["sample"]]
+        caption += f" The published values are from {PAPER}, Table 5."
+    return Listing(caption, list(columns), list(zip(*columns.values(), strict=True)), lead=True)
 
 
 def _passive_table(passive: Table, blinded: bool) -> Listing:
-    caption = (
-        f"Passive evolution ({PAPER}, Eq. 20). Fitting all bins, the paper finds χ²/dof = 0.17/2 "
-        "for its dense sample and 0.04/2 for its luminous one."
-    )
+    caption = f"Passive evolution from a bias b₀ today ({PAPER}, Eq. 20)."
     if blinded:
-        caption += " Blinding moves each bin separately, which raises χ² here."
+        caption += " Blinding moves each bin separately, which raises χ² on average."
     rows = [
-        [str(family), str(fitted_to), f"{b0:.3f} ± {error:.3f}", f"{chi2:.2f}/{dof}"]
+        [str(family), str(fitted_to), f"{b0:.2f} ± {error:.2f}", f"{chi2:.2f} / {dof}"]
         for family, fitted_to, b0, error, chi2, dof in passive.iterrows()
     ]
-    return Listing(caption, ["family", "bins fitted", "b₀", "χ²/dof of all bins"], rows)
+    return Listing(caption, ["Family", "Bins fitted", "b₀", "χ² / dof of all bins"], rows)
 
 
-def _illustration(fit: Fit, measurement: Measurement) -> Picture:
+def covariances(likelihoods: Mapping[str, Likelihood]) -> Figure:
+    """Fig. 13, for versions of one likelihood."""
+    model = next(iter(likelihoods.values())).model
+    blocks = {label_of(p): own.sum() for p, own in model.entries[model.kept].correlations.items()}
+    return correlation_matrices({n: own.covariance for n, own in likelihoods.items()}, blocks)
+
+
+def _illustration(true: Likelihood) -> Picture:
     """Fig. 13 for a public shift: beside the residuals, the real pair would show the sign of k."""
-    true = Likelihood.of(fit.likelihood.model, measurement)
-    matrices = {"jackknife": true.covariance, "example of blinding": shifted(true, 1).covariance}
     caption = (
-        f"Correlations between the fitted bins of {fit.setup.name}, and an example of blinding "
-        f"that raises b² by 1σ ({PAPER}, Fig. 13). The real change is shown after unblinding."
+        f"Correlations between the fitted angles of `{true.model.label}`, and an example of "
+        f"blinding that raises b² by 1σ ({PAPER}, Fig. 13). The real change is shown after "
+        "unblinding."
     )
-    return Picture("blinding", caption, correlation_matrices(matrices))
+    figure = covariances({"true": true, "example of blinding": shifted(true, 1)})
+    return Picture("blinding", caption, figure)
 
 
 def _bias_label(fit: Fit) -> str:
     return "$b$ (blinded)" if fit.blinded else "$b$"
 
 
-def _predicted(fit: Fit, measurement: Measurement) -> np.ndarray:
-    """w(θ) at `LEVELS`.
+def _predicted(fit: Fit, data: Data) -> np.ndarray:
+    """w(θ) in the fitted entries at `LEVELS`, or while blind the best fit alone.
 
-    A blinded posterior would lie visibly above or below the data. So while blind, the model's
-    shape is scaled to the data instead, which depends on neither the key nor the prior.
+    A blinded posterior would lie visibly above or below the data, and the width of a true one
+    would give b, together with the blinded error.
     """
-    model = fit.likelihood.model
-    if not fit.blinded:
-        return np.quantile(model(fit.chain.b, fit.chain.dz), LEVELS, axis=0)
-    best, sigma = Likelihood.of(model, measurement).amplitude()
-    return np.outer(best + sigma * ndtri(LEVELS), model(1))
+    if fit.blinded:
+        true = Likelihood.of(fit.model, data)
+        return fit.model.at(true.parameters(true.peak.values))[None]
+    points = fit.chain.points[:: max(1, len(fit.chain.points) // DRAWS)]
+    return np.quantile(fit.model.at(points), LEVELS, axis=0)
 
 
-def predictions(fits: Sequence[Fit], measurements: Mapping[str, Measurement]) -> Figure:
-    """Fig. 14, with the measurement's own error bars."""
-    figure, axes = style.panels(len(fits))
-    for ax, fit in zip(axes, fits, strict=True):
-        model, m = fit.likelihood.model, measurements[fit.setup.name]
-        theta = m.bins.centres
-        fitted = theta[model.kept]
-        bands = fitted * _predicted(fit, m)
-        for low, high, alpha, label in BANDS:
-            ax.fill_between(fitted, bands[low], bands[high], fc=style.RED, alpha=alpha, label=label)
-        for used, colour, label in (
-            (model.kept, style.BLUE, "fitted"),
-            (~model.kept, style.GREY, "below the scale cut"),
-        ):
-            x, y, error = theta[used], (theta * m.w)[used], (theta * m.error)[used]
-            ax.errorbar(x, y, error, fmt="o", lw=0.6, color=colour, label=label)
-        ax.set(title=fit.setup.name, ylabel=THETA_W)
+def predictions(fits: Sequence[Fit], data: Sequence[Data]) -> Figure:
+    """Fig. 14, with the true error bars."""
+    figure, axes = style.panels(sum(len(fit.model.entries.correlations) for fit in fits))
+    panels = iter(axes)
+    for fit, own in zip(fits, data, strict=True):
+        kept, theta = fit.model.kept, own.entries.theta
+        curves, error = _predicted(fit, own) * theta[kept], np.sqrt(np.diag(own.covariance))
+        for (pair, rows), ax in zip(own.entries.correlations.items(), panels, strict=False):
+            x, y = theta[rows & kept], curves[:, rows[kept]]
+            ax.plot(x, y[len(y) // 2], color="black", lw=0.8, label="model")
+            for low, high, alpha, label in () if fit.blinded else BANDS:
+                ax.fill_between(x, y[low], y[high], fc=style.GREEN, alpha=alpha, label=label)
+            for used, fill, label in (
+                (rows & kept, None, "fitted"),
+                (rows & ~kept, "white", "cut"),
+            ):
+                points = theta[used], (theta * own.w)[used], (theta * error)[used]
+                ax.errorbar(*points, fmt="o", lw=0.6, color=style.BLUE, mfc=fill, label=label)
+            ax.set(title=style.plain(label_of(pair)), ylabel=THETA_W)
     style.angle_axis(axes)
     style.shared_legend(figure, axes[0])
     return figure
@@ -172,17 +175,17 @@ def posteriors(fits: Sequence[Fit]) -> Figure:
     """Fig. 15: contours in (b, δz), or a histogram of b where δz is fixed."""
     from corner import hist2d
 
-    figure, axes = style.panels(len(fits))
-    for ax, fit in zip(axes, fits, strict=True):
-        if fit.setup.dz_width:
+    samples = list(each_sample(fits))
+    figure, axes = style.panels(len(samples))
+    for ax, (fit, setup, (b, dz, _)) in zip(axes, samples, strict=True):
+        if setup.dz_width:
             look = {"plot_datapoints": False, "plot_density": False, "fill_contours": True}
-            points = fit.chain.b, fit.chain.dz
-            hist2d(*points, 30, ax=ax, levels=(0.68, 0.95), smooth=1, color=style.BLUE, **look)
+            hist2d(b, dz, 30, ax=ax, levels=(0.68, 0.95), smooth=1, color=style.BLUE, **look)
             ax.set(ylabel=r"$\delta z$")
         else:
-            ax.hist(fit.chain.b, 40, density=True, color=style.BLUE, alpha=0.6)
+            ax.hist(b, 40, density=True, color=style.BLUE, alpha=0.6)
             ax.set(ylabel="posterior density")
-        ax.set(title=fit.setup.name, xlabel=_bias_label(fit))
+        ax.set(title=style.plain(setup.name), xlabel=_bias_label(fit))
         ax.xaxis.set_major_locator(MaxNLocator(5))
     return figure
 
@@ -190,12 +193,11 @@ def posteriors(fits: Sequence[Fit]) -> Figure:
 def evolution(fits: Sequence[Fit], passive: Table, cosmology: Cosmology) -> Figure:
     """Fig. 16, with the curves in a table from `passive_evolution`."""
     figure, (ax,) = style.panels(1, height=4)
-    z = np.linspace(0, max(fit.setup.redshifts.mean for fit in fits) + 0.1)
-    for k, family in enumerate(dict.fromkeys(fit.setup.family for fit in fits)):
-        colour = style.COLOURS[k % len(style.COLOURS)]
-        members = [fit for fit in fits if fit.setup.family == family]
-        means = [fit.setup.redshifts.mean for fit in members]
-        q = np.transpose([fit.chain.quantiles(fit.chain.b, LEVELS) for fit in members])
+    samples = [(setup, np.quantile(b, LEVELS)) for _, setup, (b, *_) in each_sample(fits)]
+    z = np.linspace(0, max(setup.redshifts.mean for setup, _ in samples) + 0.1)
+    for k, family in enumerate(dict.fromkeys(setup.family for setup, _ in samples)):
+        colour = style.numbered(k)["color"]
+        means, *q = np.transpose([[s.redshifts.mean, *b] for s, b in samples if s.family == family])
         for low, high, alpha, label in BANDS:
             label = f"{family or 'other'}, {label}"
             ax.bar(means, q[high] - q[low], 0.03, q[low], color=colour, alpha=alpha, label=label)

@@ -1,129 +1,185 @@
-"""Survey properties, and galaxy density against them with and without weights."""
+"""The null tests on the data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
+from astropy.table import Row, Table, vstack
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from wtheta.checks.null_tests import NullTest
+from wtheta.checks.null_tests import check_null_tests
 from wtheta.report import style
-from wtheta.report.section import Listing, Picture, Section, titled
-from wtheta.validation.trends import CROSS_EDGES, Trends
+from wtheta.report.section import Listing, Picture, Section, listing, titled
 
-VERSIONS = (("without weights", style.RED, "^"), ("with weights", style.BLUE, "o"))
-
-
-def null_tests_section(
-    analysis: str, trends: Trends, results: Mapping[str, Mapping[str, NullTest]]
-) -> Section:
-    """`results` are by sample and set-up: first with no weights, and then with the analysis's."""
-    rows = [
-        [name, setup, f"{test.rms_weight:.1%}", f"{reduced.mean():.2f} ({reduced.max():.1f})"]
-        for name, versions in results.items()
-        for setup, test in versions.items()
-        for reduced in [test.chi2_per_dof[len(trends.basis) :]]
-    ]
-    tests = {name: list(versions.values())[:2] for name, versions in results.items()}
-    header = ["sample", "weights", "rms weight", "χ²_null/dof"]
-    table = Listing(
-        "χ²_null is the mean over the components, with the worst in brackets.", header, rows
-    )
-    pictures = [
-        Picture(
-            "related",
-            "The most closely related survey properties (Vakili et al. 2020, Fig. 9), "
-            "which is why they are decorrelated.",
-            related_properties(trends),
-        ),
-        Picture("basis", "Their orthogonal basis (Vakili et al. 2020, Fig. 10).", basis(trends)),
-        Picture(
-            "null_tests",
-            "Density against each sample's worst components (Vakili et al. 2020, Fig. 11). "
-            "The weights should flatten the trends.",
-            null_tests(trends, tests),
-        ),
-        Picture(
-            "cross",
-            "The correlation of the galaxies with every component. With weights, most "
-            "points should lie in the grey band.",
-            cross_correlations(tests),
-        ),
-    ]
-    shown = pictures if len(trends.basis) > 1 else pictures[2:]
-    return Section(titled("Null tests", analysis), [], [table], shown)
+SHOWN = 4
+"""Maps for each sample: those that did not pass, and then those that matter most."""
+VERSIONS = {"before": "uncorrected", "after": "corrected"}
+USES = {"tracer": "corrected for", "checked": "only checked", "position": "position"}
 
 
-def basis(trends: Trends) -> Figure:
-    """The weight of each tracer in each component (J21 Fig. 16, V20 Fig. 10)."""
-    count = len(trends.basis)
-    figure, (ax,) = style.panels(1, height=1.5 + 0.2 * count)
-    figure.colorbar(
-        ax.imshow(trends.basis, "RdBu_r", vmin=-1, vmax=1, aspect="auto"), label="coefficient"
-    )
-    ax.set_xticks(range(count), map(str, range(1, count + 1)))
-    ax.set_yticks(range(count), trends.names[:count])
-    ax.set_xlabel("component")
-    return figure
-
-
-def related_properties(trends: Trends) -> Figure:
-    """The three most correlated pairs of tracers that share no member (V20 Fig. 9)."""
-    count = len(trends.basis)
-    values = trends.values[:, :count]
-    with np.errstate(invalid="ignore", divide="ignore"):
-        strength = np.triu(np.nan_to_num(np.abs(np.corrcoef(values.T).reshape(count, count))), 1)
-    figure, axes = style.panels(max(1, min(3, count // 2)))
-    for ax in axes:
-        i, j = np.unravel_index(strength.argmax(), strength.shape)
-        strength[[i, j]] = strength[:, [i, j]] = -1
-        groups = np.array_split(np.argsort(values[:, i]), 10)
-        x, y, spread = np.transpose(
-            [(values[g, i].mean(), values[g, j].mean(), values[g, j].std()) for g in groups]
+def null_tests_section(analysis: str, table: Table, samples: Sequence[str]) -> Section:
+    """From the table of `null_tests`, which may be empty."""
+    section = Section(titled("Null tests", analysis), list(check_null_tests(table, samples)))
+    if not len(table):
+        return section
+    maps, apart = table[table["kind"] != "sample"], table[table["kind"] == "sample"]
+    section.main = True
+    section.tables.append(_listing(vstack([_leading(maps, name) for name in samples])))
+    section.pictures += _pictures(maps)
+    if len(apart):
+        caption = (
+            "Cross-correlations between samples at different redshifts. They share no structure, "
+            "so anything beyond the band of mocks and a little lensing is a shared systematic."
         )
-        ax.errorbar(x, y, spread, fmt="o-", lw=0.8)
-        ax.set(xlabel=trends.names[i], ylabel=trends.names[j])
-        ax.locator_params(axis="x", nbins=4)
+        once = apart[[samples.index(r["sample"]) < samples.index(r["map"]) for r in apart]]
+        section.pictures.append(Picture("apart", caption, separated(once)))
+    return section
+
+
+def _leading(maps: Table, sample: str) -> Table:
+    own = maps[maps["sample"] == sample]
+    failed = (own["verdict"] == "fail") | np.isin(own["scale_verdict"], ("fail", "inconclusive"))
+    return own[np.argsort(~failed, kind="stable")[:SHOWN]]
+
+
+def _listing(rows: Table) -> Listing:
+    rows = Table(rows)
+    rows["use"] = [USES[kind] for kind in rows["kind"]]
+    rows["implied"] = [_change(row, "implied", ".1f") for row in rows]
+    rows["chi2"] = [f"{_change(row, 'chi2', '.0f')} / {row['dof']:.0f}" for row in rows]
+    columns = {
+        "sample": ("Sample", ""),
+        "map": ("Map", ""),
+        "use": ("Use", ""),
+        "implied": ("Adds to w [σ]", ""),
+        "chi2": ("χ² of the trend / dof", ""),
+        "p_trend_after": ("p of the trend", ".1g"),
+        "p_cross_after": ("p of the cross-correlation", ".1g"),
+        "verdict": ("Verdict", ""),
+        "scale_verdict": ("Same slope on all scales", ""),
+    }
+    caption = (
+        f"For each sample, up to {SHOWN} maps: any that failed, and then those that matter most. "
+        "Arrows lead from before the correction to after it, and p is after it. Of so many tests, "
+        "some have a small p by chance, which the verdict allows for."
+    )
+    return listing(caption, rows, columns)
+
+
+def _change(row: Row, name: str, spec: str) -> str:
+    return " → ".join(format(row[f"{name}_{version}"], spec) for version in _versions(row))
+
+
+def _versions(row: Row) -> list[str]:
+    """Only the first, if nothing was corrected."""
+    same = np.array_equal(row["cross_before"], row["cross_after"], equal_nan=True)
+    return list(VERSIONS)[: 2 - same]
+
+
+def _pictures(maps: Table) -> Iterator[Picture]:
+    caption = (
+        "Which maps matter: what each one's correlation with the galaxies would add to w(θ), over "
+        "7–100′. Maps that are alike share one effect, so these do not add up."
+    )
+    yield Picture("ranking", caption, ranking(maps))
+    band = "The band is the scatter of mocks without systematics."
+    caption = f"Density against the maps in the table, in tenths of the area. {band}"
+    yield Picture("trends", caption, trends(maps))
+    caption = f"The galaxies' cross-correlation with the same maps, scaled to unit variance. {band}"
+    yield Picture("cross_correlations", caption, cross_correlations(maps))
+    if len(tested := maps[maps["scale_verdict"] != "-"]):
+        caption = (
+            "Each map's slope on the smallest scales less that on large ones, over the error. "
+            "Observing conditions give zero; a map that holds real structure does not."
+        )
+        yield Picture("scales", caption, scales(tested))
+
+
+def _finished(last: Axes, ylabel: str = "") -> Figure:
+    """The figure of a panel, with that panel's legend."""
+    figure = cast(Figure, last.figure)
+    style.shared_legend(figure, last)
+    if ylabel:
+        figure.supylabel(ylabel, fontsize=9)
     return figure
 
 
-def null_tests(trends: Trends, tests: Mapping[str, Sequence[NullTest]]) -> Figure:
-    """Each sample's density against its four worst components (V20 Fig. 11)."""
-    first, centres = len(trends.basis), trends.centres
-    across = min(4, first)
-    figure, axes = style.panels(across * len(tests), columns=across, height=1.9)
-    for row, (name, versions) in enumerate(tests.items()):
-        worst = first + np.argsort(-versions[0].chi2_per_dof[first:])
-        for ax, k in zip(axes[across * row : across * (row + 1)], worst, strict=False):
-            for (density, error, *_), (label, colour, marker) in zip(
-                versions, VERSIONS, strict=True
-            ):
-                ax.fill_between(
-                    centres[k],
-                    density[k] - error[k],
-                    density[k] + error[k],
-                    color=colour,
-                    alpha=0.25,
-                    lw=0,
-                )
-                ax.plot(centres[k], density[k], marker, color=colour, label=label)
-            ax.axhline(1, color=style.GREY, lw=0.5)
-            reduced = " → ".join(f"{test.chi2_per_dof[k]:.1f}" for test in versions)
-            ax.set(xlabel=trends.names[k], title=rf"$\chi^2_\mathrm{{null}}$/dof {reduced}")
-        axes[across * row].set_ylabel(name)
-    style.shared_legend(figure, axes[0])
-    return figure
+def _samples(table: Table) -> list[str]:
+    return list(dict.fromkeys(table["sample"].tolist()))
 
 
-def cross_correlations(results: Mapping[str, Sequence[NullTest]]) -> Figure:
-    """Each sample's correlation with every component, in units of its error."""
-    figure, axes = style.panels(len(results), height=2.3, sharey=True)
-    theta = np.sqrt(CROSS_EDGES[1:] * CROSS_EDGES[:-1])
-    for ax, (name, versions) in zip(axes, results.items(), strict=True):
-        for k, (test, (label, colour, marker)) in enumerate(zip(versions, VERSIONS, strict=True)):
-            x = np.broadcast_to(theta * 1.08**k, test.cross_sigma.shape)
-            ax.plot(x.ravel(), test.cross_sigma.ravel(), marker, color=colour, label=label)
-        ax.axhspan(-2, 2, color="#eeeeee")
-        ax.set(title=name, ylabel=r"$\langle\delta\,S_\perp\rangle\,/\,\sigma$")
-    style.angle_axis(axes)
-    style.shared_legend(figure, axes[0])
-    return figure
+def _by_map(table: Table) -> Iterator[tuple[Axes, Table, np.ndarray]]:
+    """Each sample's axes and rows, and the height of each row."""
+    samples = _samples(table)
+    ranked = table[np.argsort(-table["implied_before"], kind="stable")]
+    names = list(dict.fromkeys(ranked["map"].tolist()))
+    _, axes = style.panels(len(samples), columns=6, height=1.2 + 0.16 * len(names), sharey=True)
+    for ax, sample in zip(axes, samples, strict=True):
+        rows = table[table["sample"] == sample]
+        ax.set_yticks(-np.arange(len(names)), map(style.plain, names))
+        ax.set_title(style.plain(sample))
+        ax.grid(axis="y", lw=0.3)
+        yield ax, rows, -np.array(list(map(names.index, rows["map"])))
+
+
+def ranking(maps: Table) -> Figure:
+    for ax, rows, y in _by_map(maps):
+        for version in _versions(rows[0]):
+            label = VERSIONS[version]
+            ax.plot(rows[f"implied_{version}"], y, ls="", ms=4, label=label, **style.CURVES[label])
+        ax.set_xlabel(r"adds to $w$ [$\sigma$]")
+    return _finished(ax)
+
+
+def scales(maps: Table) -> Figure:
+    for ax, rows, y in _by_map(maps):
+        ax.axvspan(-2, 2, color=style.BAND, label=r"$\pm 2\sigma$")
+        change = (rows["slope_small"] - rows["slope_large"]) / rows["slope_change_err"]
+        ax.plot(change, y, "o", ms=4, color="black")
+        ax.set_xlabel(r"change of slope [$\sigma$]")
+    return _finished(ax)
+
+
+def _by_sample(maps: Table) -> Iterator[tuple[Axes, Row]]:
+    """A row of panels for each sample, with its leading maps."""
+    rows = [row for name in _samples(maps) for row in _leading(maps, name)]
+    _, axes = style.panels(len(rows), columns=len(rows) // len(_samples(maps)), height=2.1)
+    return zip(axes, rows, strict=True)
+
+
+def _curves(ax: Axes, x: np.ndarray, row: Row, name: str, level: float) -> None:
+    """A row's `name` before and after, over the band of the mocks."""
+    known = np.isfinite(x)
+    x, error = x[known], row[f"{name}_err"][known]
+    ax.fill_between(
+        x, level - error, level + error, color=style.BAND, label=r"mocks, $\pm 1\sigma$"
+    )
+    for version in _versions(row):
+        label = VERSIONS[version]
+        ax.plot(x, row[f"{name}_{version}"][known], lw=0.6, label=label, **style.CURVES[label])
+
+
+def trends(table: Table) -> Figure:
+    for ax, row in _by_sample(table[table["kind"] != "sample"]):
+        _curves(ax, row["values"], row, "density", 1)
+        title = f"{style.plain(row['sample'])}: $\\chi^2$ {_change(row, 'chi2', '.0f')}"
+        ax.set(title=title, xlabel=style.plain(row["label"]))
+        ax.locator_params(axis="x", nbins=3)
+    return _finished(ax, "relative density")
+
+
+def cross_correlations(maps: Table) -> Figure:
+    return _crosses(list(_by_sample(maps)))
+
+
+def separated(rows: Table) -> Figure:
+    return _crosses(list(zip(style.panels(len(rows), height=2.2)[1], rows, strict=True)))
+
+
+def _crosses(panels: Sequence[tuple[Axes, Row]]) -> Figure:
+    for ax, row in panels:
+        _curves(ax, row["theta"], row, "cross", 0)
+        ax.set_title(style.plain(f"{row['sample']} × {row['map']}"), fontsize=8)
+        style.angle_axis([ax])
+    return _finished(ax, r"$w(\theta)$")

@@ -2,29 +2,27 @@
 
 import base64
 import json
+import os
 import re
 from collections.abc import Mapping, Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from wtheta.report import record
+from wtheta.verdict import Check, Verdict
+
 if TYPE_CHECKING:  # The page alone does not need matplotlib.
     from wtheta.report.section import Section
 
-PACKAGES = (
-    "wtheta",
-    "snakemake",
-    "numpy",
-    "scipy",
-    "numba",
-    "astropy",
-    "pyccl",
-    "emcee",
-    "treecorr",
-)
+MEANINGS = {
+    "pass": "Every check on the data and on the method passed.",
+    "inconclusive": "Nothing was found wrong, but some checks could not be made or were too weak.",
+    "fail": "At least one check failed. The results are still written, and carry this verdict.",
+}
 
 
 def write_section(folder: Path | str, section: "Section") -> None:
@@ -37,44 +35,57 @@ def write_section(folder: Path | str, section: "Section") -> None:
         picture.figure.savefig(folder / f"{picture.name}.pdf", metadata={"CreationDate": None})
     words = {
         "title": section.title,
-        "findings": [finding._asdict() for finding in section.findings],
+        "main": section.main,
+        "findings": section.findings,
+        **section.verdict.packed,
         "tables": [table._asdict() for table in section.tables],
-        "pictures": [{"name": p.name, "caption": p.caption} for p in section.pictures],
+        "pictures": [p._asdict() | {"figure": None} for p in section.pictures],
     }
     (folder / "section.json").write_text(json.dumps(words, indent=1))
 
 
 def write_report(
-    path: Path | str, folders: Sequence[Path | str], config: Mapping[str, Any], logs: Path | str
-) -> None:
-    """One page that needs no other file."""
+    path: Path | str,
+    folders: Sequence[Path | str],
+    config: Mapping[str, Any],
+    logs: Path | str,
+    files: Sequence[Path | str] = (),
+) -> Verdict:
+    """One page that can be read alone, and that links to some `files` and to the figures' PDFs."""
+
+    def link(target: Path | str) -> str:
+        return quote(os.path.relpath(target, Path(path).parent))
+
     sections = [json.loads(Path(folder, "section.json").read_text()) for folder in folders]
-    for folder, section in zip(folders, sections, strict=True):
+    findings = [list(map(Check.unpacked, section["findings"])) for section in sections]
+    verdict = Verdict.joined([*map(Verdict.unpacked, sections), *map(Verdict, findings)])
+    shown = {check for own in findings for check in own}
+    for folder, section, own in zip(folders, sections, findings, strict=True):
+        own += [check for check in Verdict.unpacked(section).checks if check not in shown]
+        shown.update(own)
+        section["findings"] = Verdict(own).findings
+        section["open"] = section["main"] or any(c.is_problem for c, _ in section["findings"])
         for picture in section["pictures"]:
-            image = Path(folder, f"{picture['name']}.png").read_bytes()
-            picture["png"] = base64.b64encode(image).decode()
+            stem = Path(folder, picture["name"])
+            picture["png"] = base64.b64encode(Path(f"{stem}.png").read_bytes()).decode()
+            picture["pdf"] = link(f"{stem}.pdf")
     loader = FileSystemLoader(Path(__file__).parent)
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     environment.filters["code"] = _with_code
     page = environment.get_template("report.html.jinja").render(
+        name=config["name"],
+        synthetic=config.get("synthetic") is not None,
+        verdict=verdict,
+        meaning=MEANINGS[verdict.status],
         sections=sections,
-        config=config,
-        settings=json.dumps(config, indent=2, ensure_ascii=False),
-        versions={name: version(name) for name in PACKAGES},
-        times=step_times(logs),
+        files=[(link(file), record.description(file)) for file in files],
+        settings=record.settings_text(config),
+        **record.run_record(logs),
     )
     Path(path).write_text(page, encoding="utf-8")
+    return verdict
 
 
 def _with_code(text: str) -> Markup:
     """Text, escaped, with what is between backticks set as code."""
     return Markup(re.sub(r"`([^`]*)`", r"<code>\1</code>", str(escape(text))))
-
-
-def step_times(logs: Path | str) -> list[tuple[str, int, float]]:
-    """Each rule, its number of jobs and their total seconds, from the last lines of their logs."""
-    seconds: dict[str, list[float]] = {}
-    for log in Path(logs).rglob("*.log"):
-        if match := re.search(rb"^(\w+) took ([\d.]+) s$", log.read_bytes()[-200:], re.MULTILINE):
-            seconds.setdefault(match[1].decode(), []).append(float(match[2]))
-    return sorted(((rule, len(s), sum(s)) for rule, s in seconds.items()), key=lambda row: -row[2])

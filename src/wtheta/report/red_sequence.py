@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from scipy import stats
 from scipy.ndimage import gaussian_filter
 
-from wtheta.checks.verdict import Check
 from wtheta.kids import published
 from wtheta.redsequence.bands import Bands
 from wtheta.redsequence.chain import stacked
@@ -20,11 +19,20 @@ from wtheta.redsequence.distributions import RedshiftBin, scaled_residuals
 from wtheta.redsequence.purity import depth_check
 from wtheta.redsequence.spectra import match
 from wtheta.report import style
-from wtheta.report.section import Listing, Picture, Section, listing
+from wtheta.report.section import Columns, Listing, Picture, Section, listing
 from wtheta.sky.redshifts import Redshifts
+from wtheta.verdict import Check
 
 POINTS = 5000
 COLOUR_PLANE = [(-0.2, 3.2), (-0.5, 5.5)]
+TRUTH = {
+    "true_scatter": "Scatter in z / (1 + z)",
+    "true_bias": "Mean offset in z",
+    "nz_mean": "Mean z, estimated",
+    "true_mean": "Mean z, true",
+    "sigma_dz": "Prior on δz",
+    "true_purity": "Purity",
+}
 Z_RED = r"$z_\mathrm{red}$"
 
 
@@ -49,6 +57,8 @@ class RedResults:
     fields: Sequence[str]
     """The spectroscopic surveys that are calibration fields."""
     morphology: Table | None
+    kids: bool
+    """Whether the survey is KiDS or modelled on it, so that the paper's values belong beside it."""
 
 
 def red_sequence_section(results: RedResults) -> Section:
@@ -65,18 +75,17 @@ def red_sequence_section(results: RedResults) -> Section:
 
 
 def _beside_paper(
-    caption: str, ours: Table, paper: Table, keys: list[str], formats: dict[str, str]
+    caption: str, ours: Table, paper: Table | None, keys: list[str], columns: Columns
 ) -> Listing:
-    """Our values, each followed by the paper's in brackets where it has one."""
-    formats = dict.fromkeys(keys, "") | formats
-    result = listing(
-        f"{caption} The paper's values, for the real KiDS, are in brackets.", ours, formats
-    )
-    theirs = {tuple(str(row[k]) for k in keys): row for row in paper}
+    """Our values, each followed by any that the `paper` has, in brackets."""
+    columns = {key: (key.capitalize(), "") for key in keys} | dict(columns)
+    caption += " The paper's values, for the real KiDS, are in brackets." * (paper is not None)
+    result = listing(caption, ours, columns)
+    theirs = {tuple(str(row[k]) for k in keys): row for row in paper or ()}
     rows = [
         [
-            f"{cell} ({other[name]:{spec}})" if other and spec and name in paper.colnames else cell
-            for cell, (name, spec) in zip(row, formats.items(), strict=True)
+            f"{cell} ({other[name]:{spec}})" if other and spec and name in other.colnames else cell
+            for cell, (name, (_, spec)) in zip(row, columns.items(), strict=True)
         ]
         for row in result.rows
         for other in [theirs.get(tuple(row[: len(keys)]))]
@@ -85,44 +94,43 @@ def _beside_paper(
 
 
 def _tables(r: RedResults) -> Iterator[Listing]:
-    formats = {"objects": ",", "unique": ","} | {
-        f"{x}_{p}": f for x, f in (("z", ".2f"), ("m", ".1f")) for p in (16, 50, 84)
+    def beside(
+        caption: str, ours: Table, paper: Table, keys: list[str], columns: Columns
+    ) -> Listing:
+        return _beside_paper(caption, ours, paper if r.kids else None, keys, columns)
+
+    columns = {"objects": ("Matches", ","), "unique": ("Unique", ",")} | {
+        f"{x}_{p}": (f"{name}, {p}%", spec)
+        for x, name, spec in (("z", "z", ".2f"), ("m", "Magnitude", ".1f"))
+        for p in (16, 50, 84)
     }
-    yield _beside_paper(
-        "Spectra that match a bright enough object (Vakili et al. 2020, Table 1).",
-        r.surveys,
-        published.SPECTRA,
-        ["survey"],
-        formats,
-    )
-    magnitudes = {
-        f"m_{kind}_{level}": ".2f" for kind in ("phot", "spec") for level in ("84", "9985")
+    caption = "Spectra that match a bright enough object (Vakili et al. 2020, Table 1)."
+    yield beside(caption, r.surveys, published.SPECTRA, ["survey"], columns)
+    columns = {
+        "objects": ("Galaxies", ","),
+        "z_mean": ("Mean z", ".3f"),
+        "scatter": ("Scatter in z / (1 + z)", ".3f"),
+    } | {
+        f"m_{kind}_{level}": (f"Magnitude of {name}, {share}", ".2f")
+        for kind, name in (("phot", "all"), ("spec", "spectra"))
+        for level, share in (("84", "84%"), ("9985", "99.85%"))
     }
-    formats = {"objects": ",", "z_mean": ".3f", "scatter": ".3f", **magnitudes}
-    yield _beside_paper("Redshift bins (Table 2).", r.summary, published.BINS, ["bin"], formats)
-    formats = {"count": ",", "bias": ".4f", "bias_err": ".4f"}
-    yield _beside_paper(
-        "The mean z_red − z_spec by survey (Table 3).",
-        r.biases,
-        published.BIASES,
-        ["bin", "survey"],
-        formats,
-    )
-    formats = {"nu": ".1f", "mu": ".3f", "s": ".3f", "gauss_s": ".3f", "sigma_dz": ".4f"}
-    yield _beside_paper(
-        "Fits to the scaled residuals (Table 4), and the prior on δz.",
-        r.summary,
-        published.BINS,
-        ["bin"],
-        formats,
-    )
+    yield beside("Redshift bins (Table 2).", r.summary, published.BINS, ["bin"], columns)
+    columns = {"count": ("Spectra", ","), "bias": ("Offset", ".4f"), "bias_err": ("±", ".4f")}
+    caption = "The mean offset of photometric from spectroscopic redshifts, by survey (Table 3)."
+    yield beside(caption, r.biases, published.BIASES, ["bin", "survey"], columns)
+    columns = {
+        "nu": ("Student's ν", ".1f"),
+        "mu": ("Centre", ".3f"),
+        "s": ("Width", ".3f"),
+        "gauss_s": ("Gaussian width", ".3f"),
+        "sigma_dz": ("Prior on δz", ".4f"),
+    }
+    caption = "Fits to the redshifts' residuals over their errors (Table 4)."
+    yield beside(caption, r.summary, published.BINS, ["bin"], columns)
     if "true_mean" in r.summary.colnames:
-        names = ("true_scatter", "true_bias", "nz_mean", "true_mean", "sigma_dz", "true_purity")
-        yield listing(
-            "Against the truth of the synthetic survey.",
-            r.summary,
-            {"bin": ""} | dict.fromkeys(names, ".4f"),
-        )
+        columns = {"bin": ("Bin", "")} | {name: (text, ".4f") for name, text in TRUTH.items()}
+        yield listing("Redshifts against the truth of the synthetic survey.", r.summary, columns)
     medians = Table(
         [
             {"sample": n, **{c: np.nanmedian(t[c][~r.members[n]["stellar"]]) for c in t.colnames}}
@@ -130,20 +138,16 @@ def _tables(r: RedResults) -> Iterator[Listing]:
         ]
     )
     if r.masses:
-        yield _beside_paper(
-            f"Median stellar mass and absolute {r.survey.reference} magnitude, by kcorrect.",
-            medians,
-            published.MASSES,
-            ["sample"],
-            {"log_mass": ".2f", "abs_mag": ".1f"},
-        )
+        magnitude = f"Absolute {r.survey.reference} magnitude"
+        columns = {"log_mass": ("log₁₀ of stellar mass / M☉", ".2f"), "abs_mag": (magnitude, ".1f")}
+        yield beside("Medians, by kcorrect.", medians, published.MASSES, ["sample"], columns)
     depths = {
         name: depth_check(t["gaap"], t["limit"], r.survey.names) for name, t in r.members.items()
     }
     rows = [[name, *(f"{row['shallow']:.0%}" for row in table)] for name, table in depths.items()]
     yield Listing(
         "The share below a signal-to-noise of 3. Above 5%, a band's depth bounds the sample.",
-        ["sample", *r.survey.names],
+        ["Sample", *r.survey.names],
         rows,
     )
 
@@ -155,34 +159,31 @@ def _pictures(r: RedResults) -> Iterator[Picture]:
     last = list(r.members)[-1]
     field = {name: t[np.isin(t["survey"], r.fields)] for name, t in r.spectra.items()}
     bands = [band for band in r.survey.names if band in r.bands]
-    text = (
-        f"Colours of the {last} sample. Stars mark the calibration field, and should follow "
-        "the ridge"
-    )
+    text = f"Colours of the {last} sample. Stars mark galaxies of any calibration field"
     yield picture(
         "colours", "Fig. 1", text, colours_and_redshift(r.members[last], field[last], bands)
     )
     if r.morphology:
         red, shapes = stacked(r.spectra.values()), r.morphology
         rows = match(red["ra"].data, red["dec"].data, shapes["ra"].data, shapes["dec"].data)[1]
-        text = f"Sérsic indices of {len(rows)} selected galaxies, which should be high"
+        text = f"Sérsic indices of {len(rows)} selected galaxies"
         yield picture(
             "sersic", "Fig. 2", text, sersic_indices(shapes["sersic"][rows], shapes["sersic"])
         )
-    text = "Selected objects, and contours of confident stars. The line should run through the gap"
+    text = "Selected objects, and contours of confident stars. The line divides them"
     if r.survey.star_bands:
         figure = stars_and_galaxies(r.members, r.stars, r.line, r.survey)
         yield picture("stars", "Figs. 3 and 4", text, figure)
     text = (
-        "The share on the galaxies' side of that line; the density, which should be flat; "
-        "and the cut that makes it so"
+        "The share on the galaxies' side of that line; the density over its target; "
+        "and the cut that sets it"
     )
     yield picture("slices", "Fig. 4", text, redshift_slices(r.slices))
     judges = {name: t[t["held_out"]] for name, t in r.spectra.items()}
-    text = "Redshifts of spectra that no fit has seen. Look for steps and outliers"
+    text = "Redshifts of spectra that no fit has seen"
     yield picture("redshifts", "Fig. 5", text, redshift_comparison(judges))
     residuals = [scaled_residuals(b.of(judges[b.sample])) for b in r.bins]
-    text = "Their scaled residuals. The Student t should follow the tails"
+    text = "Their scaled residuals, and two fits to them"
     yield picture("residuals", "Fig. 6", text, residual_histograms(residuals, r.summary))
     text = "Each bin's n(z), over the range of z_red that defines it"
     yield picture("nz", "Fig. 7", text, redshift_distributions(r.bins, r.nz))
@@ -337,6 +338,7 @@ def residual_histograms(residuals: Sequence[np.ndarray], fits: Table) -> Figure:
             yscale="log",
             ylim=(1e-4, 1),
             title=fit["bin"],
+            ylabel="probability density",
             xlabel=r"$(z_\mathrm{spec} - z_\mathrm{red})/\sigma_z$",
         )
     style.shared_legend(figure, axes[0])

@@ -7,12 +7,12 @@ from astropy.table import Table
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from wtheta.checks.verdict import Check
 from wtheta.report.section import Listing, Picture, Section, listing, titled
 from wtheta.report.sky import sky_maps
-from wtheta.report.style import panels
+from wtheta.report.style import panels, plain
 from wtheta.selection.methods import SomView, tracers_in
 from wtheta.sky.maps import Selection
+from wtheta.verdict import Check
 
 
 def selection_section(
@@ -33,16 +33,15 @@ def selection_section(
         if view := views[name]:
             caption = (
                 f"The self-organising map of `{name}`, and the density contrast of `{sample}` in "
-                f"its {len(view.contrast)} clusters (Johnston et al. 2021, Fig. 4). A contrast "
-                "that follows one of the other planes is a systematic; a speckled one is noise and "
-                "real structure."
+                f"its {len(view.contrast)} clusters (Johnston et al. 2021, Fig. 4). Each "
+                "square shows the same cells, of sky with like conditions."
             )
             section.pictures.append(Picture(f"{name}_som", caption, som_planes(*view)))
         caption = (
             f"The density contrast that `{name}` predicts for `{sample}` (Johnston et al. 2021, "
-            "Fig. 8). Look for the pattern of the tracer maps in it."
+            f"Fig. 8). Its rms is {selection.values.std():.1%}."
         )
-        sky = sky_maps(selection, {r"$\delta_\mathrm{OR}$": selection.values - 1}, contrast=True)
+        sky = sky_maps(selection, {"predicted contrast": selection.values - 1}, contrast=True)
         section.pictures.append(Picture(f"{name}_delta_or", caption, sky))
     return section
 
@@ -52,7 +51,8 @@ def choices_finding(name: str, terms: Table, offered: int) -> Check:
     parts = [", ".join(named)] * bool(named)
     parts += ["a shared, shrunken slope in every one"] * ("slopes" in list(terms["term"]))
     found = "; and ".join(parts) or "none, so it changed nothing"
-    return Check(f"Of the {offered} tracers on offer, `{name}` used {found}.")
+    count = f"{offered} tracer{'s' * (offered > 1)}"
+    return Check(f"Of the {count} on offer, `{name}` used {found}.")
 
 
 def choices_listing(terms: Table) -> Iterator[Listing]:
@@ -61,7 +61,13 @@ def choices_listing(terms: Table) -> Iterator[Listing]:
         "marginal likelihood, and how many parameters it effectively fits. Of tracers that are "
         "much alike, any one may stand for the others."
     )
-    formats = {"sample": "", "tracers": "", "term": "", "delta_chi2": ".0f", "parameters": ".1f"}
+    formats = {
+        "sample": ("Sample", ""),
+        "tracers": ("Tracers", ""),
+        "term": ("Term", ""),
+        "delta_chi2": ("Gain in 2 ln L", ".0f"),
+        "parameters": ("Parameters", ".1f"),
+    }
     if len(terms):
         yield listing(caption, terms, formats)
 
@@ -73,13 +79,13 @@ def som_planes(
     figure, axes = panels(len(planes) + 1, columns=4, height=2.3)
     for ax, (name, plane) in zip(axes, planes.items(), strict=False):
         figure.colorbar(ax.imshow(plane, "viridis", origin="lower"), shrink=0.8)
-        ax.set_title(name)
+        ax.set_title(plain(name))
     reach = max(np.percentile(np.abs(contrast), 95), 1e-3)
     image = axes[-1].imshow(contrast[clusters], "RdBu_r", vmin=-reach, vmax=reach, origin="lower")
     figure.colorbar(image, shrink=0.8)
     width = 4 / np.sqrt(len(contrast))
     axes[-1].add_collection(LineCollection(_borders(clusters), colors="black", linewidths=width))
-    axes[-1].set_title(r"$\delta_\mathrm{OR}$")
+    axes[-1].set_title("predicted contrast")
     for ax in axes:
         ax.set(xticks=[], yticks=[])
     return figure

@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.colors import Normalize, TwoSlopeNorm
 from matplotlib.figure import Figure
 
-from wtheta.report.style import WIDTH
+from wtheta.report.style import WIDTH, plain
 from wtheta.sky.maps import SkyMap
 from wtheta.sky.pieces import fields_of
-from wtheta.sky.pixels import pixel_size, pixels_of, sky_angles, unit_vectors
+from wtheta.sky.pixels import pixel_size, pixels_of, sky_angles, unit_vectors, unwrapped
 
 MAX_FIELDS = 3
 COLUMNS = 1200
@@ -36,7 +36,7 @@ def sky_maps(grid: SkyMap, maps: Mapping[str, np.ndarray], *, contrast: bool = F
             ax.set(facecolor="#cccccc", ylabel="Dec [deg]")
             ax.xaxis.set_major_formatter(lambda ra, _: f"{ra % 360:g}")
         axes[-1].set_xlabel("RA [deg]")
-        row.colorbar(image, ax=axes, label=name, pad=0.01, aspect=12, format="%.4g")
+        row.colorbar(image, ax=axes, label=plain(name), pad=0.01, aspect=12, format="%.4g")
     return figure
 
 
@@ -60,10 +60,8 @@ def _fields(grid: SkyMap) -> list[tuple[np.ndarray, np.ndarray]]:
 
 def _view(grid: SkyMap, ra: np.ndarray, dec: np.ndarray) -> tuple[np.ndarray, tuple]:
     """The map entry under each point of a picture, with RA increasing to the left."""
-    ra = np.sort(ra)
-    start = ra[(np.diff(ra, append=ra[0] + 360).argmax() + 1) % len(ra)]
-    pad = pixel_size(grid.nside) / 60
-    left, right = start + ((ra - start) % 360).max() + pad, start - pad
+    ra, pad = unwrapped(ra), pixel_size(grid.nside) / 60
+    left, right = ra.max() + pad, ra.min() - pad
     low, high = max(dec.min() - pad, -90), min(dec.max() + pad, 90)
     shape = (high - low) / ((left - right) * np.cos(np.radians((low + high) / 2)))
     rows = int(np.clip(COLUMNS * shape, 50, COLUMNS))

@@ -14,16 +14,20 @@ from wtheta.validation.recovery import DEFAULT
 def studies_section(analysis: str, table: Table, errors: Table) -> Section:
     table = table[table["calibrated"] | (table["recovery"] == DEFAULT)]
     tables = [
-        recovery_listing(table, study="", correlation=""),
+        recovery_listing(table, study="Study", correlation="Correlation"),
         listing(
             "Quoted errors over the scatter between mocks.",
             errors,
-            {"correlation": "", "judged_bins": ".2f", "all_bins": ".2f"},
+            {
+                "correlation": ("Correlation", ""),
+                "judged_bins": ("Over 7–100′", ".2f"),
+                "all_bins": ("At all angles", ".2f"),
+            },
         ),
     ]
     picture = Picture(
         "residuals",
-        "The table above. Recovered points should lie below 0.3σ.",
+        "The table above. The target after calibration is 0.3σ.",
         residuals(table),
     )
     return Section(
@@ -35,15 +39,15 @@ def residuals(table: Table) -> Figure:
     """Each row's deviation before and after its recovery."""
     figure = Figure((style.WIDTH, 1 + 0.2 * len(table)), layout="constrained")
     ax, y = figure.subplots(), -np.arange(len(table))
-    ax.plot(table["biased_sigma"], y, "^", color=style.GREY, label="biased")
-    ax.plot(table["uncalibrated_sigma"], y, "s", color=style.RED, label="uncalibrated")
+    ax.plot(table["biased_sigma"], y, "^", color=style.GREY, label="uncorrected")
+    ax.plot(table["uncalibrated_sigma"], y, "s", color=style.RED, label="corrected")
     ax.errorbar(
         table["recovered_sigma"],
         y,
         xerr=table["recovered_sigma_err"],
         fmt="o",
         color=style.BLUE,
-        label="recovered",
+        label="calibrated",
     )
     ax.set_xscale("symlog", linthresh=0.5)
     ax.set_xticks([0, 0.1, 0.3, 1, 3, 10], ["0", "0.1", "0.3", "1", "3", "10"])

@@ -1,6 +1,7 @@
 """One look for every figure, in colours that colour-blind readers can tell apart."""
 
 from collections.abc import Iterable
+from itertools import cycle
 from typing import Any
 
 import matplotlib as mpl
@@ -21,8 +22,15 @@ BLUE, RED, GREEN, ORANGE, PURPLE, SKY = (
 )
 GREY = "#777777"
 COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY)
+BAND = "#e4e4e4"
 MARKERS = "os^Dv<"
 WIDTH = 10
+CURVES: dict[str, dict[str, Any]] = {
+    "calibrated": {"color": BLUE, "marker": "o"},
+    "corrected": {"color": RED, "marker": "s"},
+    "uncorrected": {"color": GREY, "marker": "^"},
+}
+"""The stages of a measurement have these names and looks in every figure."""
 
 mpl.rcParams.update(
     {
@@ -33,6 +41,7 @@ mpl.rcParams.update(
         "legend.fontsize": 8,
         "lines.markersize": 3,
         "lines.linewidth": 1.2,
+        "pdf.fonttype": 42,
         "savefig.dpi": 130,
     }
 )
@@ -60,7 +69,23 @@ def angle_axis(axes: Iterable[Axes]) -> None:
         ax.xaxis.set_minor_formatter(NullFormatter())
 
 
-def shared_legend(figure: Figure, ax: Axes) -> None:
+def numbered(k: int) -> dict[str, Any]:
+    """The look of one of several samples."""
+    return {"color": COLOURS[k % len(COLOURS)], "marker": MARKERS[(k + k // 6) % len(MARKERS)]}
+
+
+def looks(names: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """Those of `CURVES`, and others for any other names."""
+    spare = ({"color": c, "marker": m} for c, m in zip(cycle(COLOURS[2:]), cycle(MARKERS[3:])))
+    return {name: CURVES.get(name) or next(spare) for name in names}
+
+
+def plain(text: str) -> str:
+    """A user's text, which matplotlib must take neither for mathematics nor for a hidden label."""
+    return " " * text.startswith("_") + text.replace("$", r"\$")
+
+
+def shared_legend(figure: Figure, ax: Axes, columns: int = 5) -> None:
     """The legend of one panel, above them all."""
     handles, labels = ax.get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside upper center", ncols=min(len(labels), 5))
+    figure.legend(handles, labels, loc="outside upper center", ncols=min(len(labels), columns))

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from wtheta.checks.verdict import Check
 from wtheta.report.section import Listing, Picture, Section
 from wtheta.report.sky import sky_maps
 from wtheta.sky.maps import Footprint
 from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
 from wtheta.sky.tracers import Gaps, Tracers
+from wtheta.verdict import Check
 
 MAPS_PER_FIGURE = 6
 NOTABLE_GAP = 0.005
@@ -50,11 +50,13 @@ def survey_section(
             section.findings.append(Check(f"Gaps were filled in: {', '.join(notable)}."))
         caption = (
             "Observing conditions, white at their medians (Johnston et al. 2021, Figs. 1 and 2; "
-            "Vakili et al. 2020, Fig. 8). Look for tiles that stand out, and for gradients."
+            "Vakili et al. 2020, Fig. 8)."
         )
         names = list(tracers.maps)
         for part, start in enumerate(range(0, len(names), MAPS_PER_FIGURE), start=1):
-            shown = {name: tracers.maps[name] for name in names[start : start + MAPS_PER_FIGURE]}
+            shown = {
+                tracers.label(n): tracers.maps[n] for n in names[start : start + MAPS_PER_FIGURE]
+            }
             section.pictures.append(
                 Picture(f"tracers_{part}", caption, sky_maps(tracers.grid, shown))
             )

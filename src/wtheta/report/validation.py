@@ -7,9 +7,8 @@ from astropy.table import Table
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from wtheta.checks.mocks import check_validation
+from wtheta.checks.mocks import check_mocks, check_recoveries
 from wtheta.report import style
-from wtheta.report.clustering import THETA_W
 from wtheta.report.section import Listing, Picture, Section, listing, titled
 from wtheta.simulate.lognormal import RESOLVED
 from wtheta.sky.pixels import pixel_size
@@ -19,46 +18,61 @@ from wtheta.validation.trends import Trends
 
 
 def validation_section(
-    analysis: str, outcome: Outcome, trends: Trends, nz: Redshifts, theory: np.ndarray, nside: int
+    analysis: str,
+    outcome: Outcome,
+    trends: Trends,
+    nz: Redshifts,
+    theory: np.ndarray,
+    nside: int,
+    among: int,
 ) -> Section:
-    """`nz` and `theory` are the first sample's, which the figures show."""
-    true, bins = outcome.arrays["true"][:, 0], outcome.bins
-    findings = list(check_validation(outcome, theory, nside))
+    """`nz` and `theory` are the first sample's, which the figures show. The run validates `among`.
+
+    No amplitude of a mock is shown: beside the measured w(θ), it would give the bias.
+    """
+    true, bins, table = outcome.arrays["true"][:, 0], outcome.bins, outcome.table()
+    findings = [*check_recoveries(table, among), *check_mocks(outcome, theory, nside)]
     caption = (
-        "The mocks' n(z), and their mean w(θ) with the scatter of one mock (Johnston et al. 2021, "
-        "Fig. 3). They should follow the theory above "
-        f"{RESOLVED * pixel_size(nside):.0f}′, where their "
-        "pixels no longer matter."
+        f"The n(z) of the mocks of `{outcome.pairs[0][0]}`, and their mean w(θ) less the theory's "
+        "(after Johnston et al. 2021, Fig. 3). Their pixels matter below "
+        f"{RESOLVED * pixel_size(nside):.0f}′."
     )
     theory_picture = Picture("theory", caption, mocks_and_theory(nz, bins.centres, true, theory))
     pictures = [theory_picture, *_recoveries(outcome), *_trends(outcome, trends)]
-    table = recovery_listing(outcome.table(), **{"correlation": ""} if outcome.pairs[1:] else {})
-    return Section(titled("Validation", analysis), findings, [table], pictures)
+    tables = [recovery_listing(table, first="Sample")]
+    return Section(titled("Validation", analysis), findings, tables, pictures)
 
 
 def recovery_listing(table: Table, **more: str) -> Listing:
-    sizes = ["biased_sigma", "uncalibrated_sigma", "recovered_sigma", "recovered_sigma_err"]
-    if np.isfinite(table["paper_biased_sigma"]).any():
-        sizes += ["paper_biased_sigma", "paper_recovered_sigma"]
+    """With `more` columns at the left, by their headings."""
+    names = more | {"bias": "Imprinted", "recovery": "Corrected by"}
+    sizes = {
+        "biased_sigma": "Uncorrected",
+        "uncalibrated_sigma": "Corrected",
+        "recovered_sigma": "After any calibration",
+        "recovered_sigma_err": "±",
+    }
     caption = (
-        "The mean absolute deviation of the mocks' mean w(θ) from the truth over 7–100′, in σ of "
-        "one mock. The paper's columns are Table 3 of Johnston et al. (2021), for KiDS-Bright."
+        "How far the mocks' mean w(θ) is from the truth over 7–100′, in σ of one mock, when a "
+        "set-up's estimate of the selection is imprinted on them. `default` is this run's "
+        "correction, and `survey` a synthetic survey's own systematic."
     )
-    result = listing(
-        caption, table, {**more, "bias": "", "recovery": "", **dict.fromkeys(sizes, ".2f")}
-    )
-    return result._replace(header=[name.replace(" sigma", "") for name in result.header])
+    if np.isfinite(table["paper_biased_sigma"]).any():
+        sizes |= {"paper_biased_sigma": "Paper, before", "paper_recovered_sigma": "Paper, after"}
+        caption += " The paper's columns are Table 3 of Johnston et al. (2021), for KiDS-Bright."
+    columns = {n: (h, "") for n, h in names.items()} | {n: (h, ".2f") for n, h in sizes.items()}
+    return listing(caption, table, columns)
 
 
 def _recoveries(outcome: Outcome) -> Iterator[Picture]:
     for name, default, what in (
-        ("default", True, "The default"),
-        ("pairs", False, "The paper's recipe"),
+        ("default", True, "This run's correction"),
+        ("pairs", False, "Set-ups that are only compared"),
     ):
         if rows := [k for k, (_, r) in enumerate(outcome.rows) if (r == DEFAULT) == default]:
             caption = (
-                f"{what}, for each contamination → recovery (Johnston et al. 2021, Figs. 9 and "
-                "19). A good recovery lies on zero; one below it has removed real clustering."
+                f"{what}: the error in w(θ) of `{outcome.pairs[0][0]}`, for each imprint → "
+                "correction (Johnston et al. 2021, Figs. 9 and 19)."
             )
             curves = {"{} → {}".format(*outcome.rows[k]): outcome.deviations(k) for k in rows}
             yield Picture(name, caption, recoveries(outcome.bins.centres, curves))
@@ -68,19 +82,19 @@ def _trends(outcome: Outcome, trends: Trends) -> Iterator[Picture]:
     count, centres = len(trends.basis), trends.centres
     caption = (
         "Trends of density with each tracer that arise by chance, in clean mocks (Johnston et al. "
-        "2021, Fig. 15). A trend in the data that is smaller than this means nothing."
+        "2021, Fig. 15)."
     )
-    spread = clean_spread(outcome.arrays["trend_true"], trends.names[:count], centres)
+    spread = clean_spread(outcome.arrays["trend_true"], trends.labels[:count], centres)
     yield Picture("spread", caption, spread)
     papers = [row for row in (("800C", "100A"), ("800Ares2", "800Ares2")) if row in outcome.rows]
     for contamination, recovery in papers or outcome.rows[1:2]:
         caption = (
             f"One-point and two-point results for {contamination} → {recovery} (Johnston et al. "
-            "2021, Figs. 17 and 18). Flat trends do not prove a good w(θ): the lower right panel "
-            "shows the share of real clustering that the randoms have copied."
+            "2021, Figs. 17 and 18). On the right are the error in w(θ), and the share of real "
+            "clustering that the randoms have copied."
         )
         figure = one_and_two_point(
-            outcome, outcome.rows.index((contamination, recovery)), trends.names, centres
+            outcome, outcome.rows.index((contamination, recovery)), trends.labels, centres
         )
         yield Picture(f"trends_{contamination}_{recovery}", caption, figure)
 
@@ -98,27 +112,23 @@ def recoveries(theta: np.ndarray, deviations: Mapping[str, np.ndarray]) -> Figur
 
 def _deviations(ax: Axes, theta: np.ndarray, curves: np.ndarray, title: str) -> None:
     uniform, raw, recovered = curves
-    ax.fill_between(theta, -1, 1, color="#eeeeee", label=r"$\pm 1\sigma$")
+    ax.fill_between(theta, -1, 1, color=style.BAND, label=r"$\pm 1\sigma$")
     ax.axhline(0, color=style.GREY, lw=0.5)
-    ax.plot(theta, uniform, "^-", color=style.GREY, lw=0.6, label="biased")
-    if np.isfinite(raw).any():
-        ax.plot(theta, raw, "--", color=style.RED, label="uncalibrated")
-    ax.plot(theta, recovered, "o-", color=style.BLUE, label="recovered")
-    ax.set_title(title)
+    stages = {"corrected": raw, "calibrated": recovered} if np.isfinite(raw).any() else {}
+    for name, curve in {"uncorrected": uniform, "corrected": recovered, **stages}.items():
+        ax.plot(theta, curve, lw=0.6, ms=2.5, label=name, **style.CURVES[name])
+    ax.set_title(style.plain(title))
     style.angle_axis([ax])
 
 
 def mocks_and_theory(nz: Redshifts, theta: np.ndarray, w: np.ndarray, theory: np.ndarray) -> Figure:
-    """J21 Fig. 3."""
+    """J21 Fig. 3, without the amplitude."""
     figure, (left, right) = style.panels(2, height=3)
     left.plot(nz.z, nz.n)
     left.set(xlabel="$z$", ylabel="$n(z)$")
-    right.plot(theta, theta * theory, label="theory, less the integral constraint")
-    right.errorbar(
-        theta, theta * w.mean(0), theta * w.std(0, ddof=1), fmt="o", lw=0.6, label="mocks"
-    )
-    right.set(ylabel=THETA_W)
-    right.legend(loc="lower left")
+    right.errorbar(theta, (w.mean(0) - theory) / w.std(0, ddof=1), len(w) ** -0.5, fmt="o", lw=0.6)
+    right.axhline(0, color=style.GREY, lw=0.5)
+    right.set(ylabel=r"(mocks − theory) / $\sigma$ of one mock")
     style.angle_axis([right])
     return figure
 
@@ -140,31 +150,28 @@ def one_and_two_point(
             centres[k],
             1 - spread,
             1 + spread,
-            color=style.PURPLE,
-            alpha=0.25,
+            color=style.BAND,
             lw=0,
             label="clean mocks",
         )
-        for values, label, marker in (
-            (before, "uniform randoms", "^"),
-            (after, "organised randoms", "o"),
-        ):
+        for values, label in ((before, "uncorrected"), (after, "corrected")):
             ax.errorbar(
                 centres[k],
                 values[:, k].mean(0),
                 values[:, k].std(0),
-                fmt=marker,
+                ls="",
                 lw=0.6,
                 label=label,
+                **style.CURVES[label],
             )
-        ax.set(xlabel=names[k], ylabel=r"$N_\mathrm{gal}/N_\mathrm{rand}$")
+        ax.set(xlabel=style.plain(names[k]), ylabel="relative density")
     title = "{} → {}".format(*outcome.rows[row])
     _deviations(axes[2], outcome.bins.centres, outcome.deviations(row), title)
     axes[2].set_ylabel(r"$(w - w_\mathrm{true})\,/\,\sigma$")
     axes[2].legend(fontsize=6)
     theta, shown = outcome.bins.centres, outcome.bins.judged
     axes[5].plot(
-        theta[shown], (arrays["leak"][:, row].mean(0) / arrays["true"][:, 0].mean(0))[shown], "o-"
+        theta[shown], (arrays["leak"][:, row].mean(0) / arrays["true"][:, 0].mean(0))[shown], "k.-"
     )
     axes[5].set(ylabel=r"$w_\mathrm{true \times randoms}\,/\,w_\mathrm{true}$")
     axes[5].axhline(0, color=style.GREY, lw=0.5)
@@ -179,9 +186,10 @@ def clean_spread(trends: np.ndarray, names: Sequence[str], centres: np.ndarray) 
     for k, ax in enumerate(axes):
         for tail, label, line in ((16, r"$1\sigma$", "-"), (2.5, r"$2\sigma$", "--")):
             low, high = np.percentile(trends[:, k], [tail, 100 - tail], axis=0)
-            ax.plot(centres[k], (high - low) / 2, line, label=label)
-        ax.set(xlabel=names[k])
+            ax.plot(centres[k], (high - low) / 2, line, color="black", label=label)
+        ax.set(xlabel=style.plain(names[k]))
+        ax.xaxis.label.set_fontsize(7)
         ax.locator_params(axis="x", nbins=2)
-    figure.supylabel(r"spread of $N_\mathrm{gal}/N_\mathrm{rand}$", fontsize=9)
+    figure.supylabel("spread of relative density", fontsize=9)
     style.shared_legend(figure, axes[0])
     return figure

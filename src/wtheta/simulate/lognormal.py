@@ -4,7 +4,7 @@ The model is FLASK's (Xavier et al. 2016) with unit shift: 1 + δ = exp(G − σ
 Gaussian field G has the correlation function ln(1 + w).
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,13 +44,20 @@ class Fields:
 
     def lognormal(self, spectra: np.ndarray, rng: np.random.Generator) -> list[SkyMap]:
         """Maps of 1 + δ, from galaxy spectra (bias included) of shape (fields, fields, `ELL`)."""
+        return next(self.lognormals(spectra, rng, 1))
+
+    def lognormals(
+        self, spectra: np.ndarray, rng: np.random.Generator, count: int
+    ) -> Iterator[list[SkyMap]]:
+        """The same, several times."""
         gaussian = at_every_ell(_gaussianised(spectra), self.lmax)
         modes = (2 * np.arange(self.lmax + 1) + 1) / (4 * np.pi)
         variances = (_square_root(gaussian) ** 2).sum(axis=1) @ modes
-        return [
-            SkyMap(self.grid.nside, self.grid.pixels, np.exp(field - np.float32(variance / 2)))
-            for field, variance in zip(self.gaussian(gaussian, rng), variances, strict=True)
-        ]
+        for _ in range(count):
+            yield [
+                SkyMap(self.grid.nside, self.grid.pixels, np.exp(field - np.float32(variance / 2)))
+                for field, variance in zip(self.gaussian(gaussian, rng), variances, strict=True)
+            ]
 
 
 def poisson_points(

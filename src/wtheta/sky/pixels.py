@@ -128,3 +128,10 @@ def rings_of(nside: int, pixels: np.ndarray) -> tuple[dict[str, np.ndarray], np.
 def multipoles(lmax: int) -> np.ndarray:
     """The ℓ of each a_ℓm, in HEALPix order."""
     return ranges(np.arange(lmax + 1), np.full(lmax + 1, lmax + 1))
+
+
+def unwrapped(ra: np.ndarray) -> np.ndarray:
+    """Right ascensions that run on through 0°, and break only in their widest gap."""
+    ordered = np.sort(ra)
+    last = ordered[np.diff(ordered, append=ordered[0] + 360).argmax()]
+    return np.where(ra > last, ra - 360, ra)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from astropy.table import Table
@@ -41,6 +41,10 @@ class Tracers:
     grid: Footprint
     maps: dict[str, np.ndarray]
     gaps: dict[str, Gaps] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+
+    def label(self, name: str) -> str:
+        return f"{name} [{unit}]" if (unit := self.units.get(name)) else name
 
     def matrix(self, names: Sequence[str]) -> np.ndarray:
         """Values of shape (pixels, tracers)."""
@@ -65,7 +69,7 @@ class Tracers:
         """The maps over a part of the footprint."""
         grid = part.resampled(self.grid.nside)
         index = self.grid.index(grid.pixels, grid.nside)
-        return Tracers(grid, {name: values[index] for name, values in self.maps.items()}, self.gaps)
+        return replace(self, grid=grid, maps={n: values[index] for n, values in self.maps.items()})
 
     def coarsened(self, nside: int) -> "Tracers":
         """Means over the unmasked area of larger pixels."""
@@ -74,7 +78,9 @@ class Tracers:
             name: _mean(SkyMap(self.grid.nside, self.grid.pixels, values), self.grid.values, nside)
             for name, values in self.maps.items()
         }
-        return Tracers(self.grid.resampled(nside), maps)
+        return Tracers(self.grid.resampled(nside), maps, units=self.units)
+
+
 
 
 def check_varied(tracers: Iterable[np.ndarray]) -> None:

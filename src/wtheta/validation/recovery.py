@@ -100,6 +100,8 @@ class Outcome:
             "paper_biased_sigma": paper[0],
             "paper_recovered_sigma": paper[1],
             "correlation": "-".join(self.pairs[pair]),
+            "first": self.pairs[pair][0],
+            "mocks": len(true),
         }
 
 

@@ -34,6 +34,8 @@ class Trends:
     """The weight of each standardised tracer (rows) in each component S⊥ (V20 Eq. 7)."""
     members: csr_array
     """Which pixels (rows) fall in each bin of each name."""
+    labels: list[str]
+    """The names with their units."""
 
     @classmethod
     def of(cls, tracers: Tracers, names: list[str]) -> Self:
@@ -52,7 +54,8 @@ class Trends:
             (np.ones(bins.size), columns.ravel(), starts), (len(values), BINS * values.shape[1])
         )
         components = [f"component {k + 1}" for k in range(len(names))]
-        return cls(coarse.grid, [*names, *components], values, basis, members)
+        labels = [*map(tracers.label, names), *components]
+        return cls(coarse.grid, [*names, *components], values, basis, members, labels)
 
     @property
     def centres(self) -> np.ndarray:

@@ -24,6 +24,7 @@ from wtheta import progress
 from wtheta.api.galaxies import Source
 from wtheta.clustering.bins import Bins
 from wtheta.errors import InputError
+from wtheta.inference.data import Data
 from wtheta.io import models, products, store
 from wtheta.io.store import Provenance
 from wtheta.io.tables import open_table
@@ -69,6 +70,12 @@ def job(snakemake: Any) -> Iterator[Provenance]:
         except Exception:
             traceback.print_exc()
             raise
+
+
+def announce(*lines: object) -> None:
+    """From inside a job, to the terminal as well as the log."""
+    for stream in (sys.__stderr__, sys.stdout):
+        print(*lines, sep="\n", file=stream, flush=True)
 
 
 class Inputs:
@@ -149,9 +156,22 @@ class Inputs:
 
     @cached_property
     def results(self) -> "dict[str, wt.Result]":
-        """Each autocorrelation in the `results`."""
+        """That of the `results` which holds each sample."""
         loaded = map(wt.Result.load, self.files["results"])
-        return {a: result[a] for result in loaded for a, b in result.measurements if a == b}
+        return {name: result for result in loaded for name, _ in result.measurements}
+
+    @property
+    def fitted(self) -> "list[Data]":
+        """What each fit in the parameter `fits` takes from them."""
+        from wtheta.api.fit import fitted_data
+
+        return [
+            fitted_data(
+                self.results[names[0]], names, cross=fit["cross"], covariance=fit["covariance"]
+            )
+            for fit in self.params["fits"].values()
+            for names in [fit["samples"]]
+        ]
 
     @cached_property
     def mocks(self) -> "wt.Mocks":

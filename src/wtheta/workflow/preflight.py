@@ -46,6 +46,7 @@ def _catalogue_uses(config: Mapping[str, Any]) -> Iterator[Use]:
     survey = config["survey"]
     cuts = [sample["cut"] for sample in config["samples"].values()]
     named = [survey[key] for key in ("cut", "weight", "redshift", "split", "id", "patch")]
+    named += [error for error in [survey["redshift_error"]] if isinstance(error, str)]
     if survey["catalogue"]:
         yield Use(survey["catalogue"], survey["hdu"], named + cuts, survey)
     if own := survey["randoms"]:

@@ -8,6 +8,19 @@ def measured(analysis, correction=None):
     return MEASURED.format(analysis=analysis, correction=correction or own[0])
 
 
+def compared(w):
+    return [measured(w.analysis, setup) for setup in CONFIG.corrections_of(w.analysis)[1:]]
+
+
+def uncorrected(w):
+    return {"tracers": maps_of(w.analysis)}
+
+
+def is_validated(analysis):
+    """Whether the validation is part of its results' verdict."""
+    return analysis in CORRECTED and analysis in FITTED
+
+
 def has_calibration(analysis):
     return analysis in CORRECTED and ANALYSES[analysis].calibration.mocks > 0
 

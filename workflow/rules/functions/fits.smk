@@ -1,15 +1,45 @@
 def fit_settings(analysis):
-    shared = {"cosmology": settings(analysis)["cosmology"]}
+    """The arguments of `fit_bias` for each of an analysis's fits, by the fit's name."""
+    own, fitting = settings(analysis)["fits"], dict(settings(analysis)["fitting"])
+    joint = fitting.pop("joint") or fitting["cross"]
+    families = {name: z_bin[0] for name, z_bin in CONFIG.lrg.bins.items()} if CONFIG.lrg else {}
     return {
-        name: fit | shared | {"family": CONFIG.lrg.bins[name][0] if analysis == "lrg" else ""}
-        for name, fit in settings(analysis)["fits"].items()
+        "+".join(names): {
+            "samples": names,
+            **{key: {name: own[name][key] for name in names} for key in own[names[0]]},
+            "family": {name: families.get(name, "") for name in names},
+            "cosmology": settings(analysis)["cosmology"],
+            **fitting,
+        }
+        for names in ([list(own)] if joint else [[name] for name in own])
     }
+
+
+def fitted_vectors(analyses):
+    """The files that hold those analyses' samples, with the covariance that is fitted."""
+    groups = dict.fromkeys(CONFIG.group_of(analysis)[0] for analysis in analyses)
+    return [f"{OUT}/{group}/data_vector.fits" for group in groups]
 
 
 def validated_fits(analysis):
     """The fitted samples that have mocks."""
     samples = ANALYSES[analysis].validation.samples if analysis in CORRECTED else []
-    return {name: fit for name, fit in fit_settings(analysis).items() if name in samples}
+    return {name: fit for name, fit in settings(analysis)["fits"].items() if name in samples}
+
+
+def true_biases():
+    """Of the fitted samples of a synthetic survey."""
+    made = CONFIG.synthetic
+    biases = {"bright": made.bias, "lrg": made.red_bias} if made else {}
+    return {name: biases[a] for a in FITTED if a in biases for name in ANALYSES[a].fits}
+
+
+def analysis_state():
+    """What a record of unblinding holds, but for the data. The code is all that leads to a bias."""
+    steps = "footprint samples redshifts tracers patches train selection measure calibrate result"
+    steps += " read_tiles candidates red_sequence red_samples red_bins" * bool(CONFIG.lrg)
+    digests = map(code, [*steps.split(), "data_vector", "fit"])
+    return {"key_path": KEY, "config": SETTINGS, "code": " ".join(digests)}
 
 
 def exports(state):

@@ -23,10 +23,6 @@ def contaminations(w):
     return [name for name, _ in study(w).rows]
 
 
-def recovery_table(analysis):
-    return RECOVERY.format(suffix="" if analysis == "bright" else f"_{analysis}")
-
-
 def analysis_of(w):
     return w.suffix.removeprefix("_") or "bright"
 

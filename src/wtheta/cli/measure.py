@@ -1,44 +1,17 @@
-"""The `wtheta` command."""
+"""`wtheta measure`."""
 
 import argparse
-import logging
-import shlex
-import shutil
-import sys
-import sysconfig
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import wtheta
+from wtheta.cli.options import given, make_room
 from wtheta.errors import InputError
 
 RANDOMS_OWN = ("cut", "weight", "hdu", "ra", "dec")
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    args = _parser().parse_args(argv)
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("wtheta").setLevel(logging.INFO)
-    try:
-        args.run(args)
-    except (InputError, OSError) as error:
-        print(f"wtheta: error: {error}", file=sys.stderr)
-        return 1
-    return 0
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="wtheta", description=wtheta.__doc__)
-    parser.add_argument("--version", action="version", version=wtheta.__version__)
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-
-    about = "set up a folder in which `snakemake` runs the workflow"
-    init = commands.add_parser("init", help=about, description=about)
-    init.set_defaults(run=_init)
-    init.add_argument("folder", type=Path, metavar="DIR", help="files that it has are kept")
-
+def add_to(commands: argparse._SubParsersAction) -> None:
     about = "measure w(θ); with tracers, correct, calibrate and check it too"
     measure = commands.add_parser("measure", help=about, description=about)
     measure.set_defaults(run=_measure)
@@ -111,8 +84,9 @@ def _parser() -> argparse.ArgumentParser:
         default="exact",
         help="with --randoms: what counts the pairs (default: exact)",
     )
-    add("--redshift", metavar="COLUMN", help="whose histogram is the n(z) of a data vector")
-    add("--nz", type=Path, metavar="TABLE", help="of z and nz, in its place")
+    add("--redshift", metavar="COLUMN", help="that gives the n(z) of a data vector")
+    add("--redshift-error", metavar="COLUMN|X", help="its error, or X(1 + z); 0 for spectra")
+    add("--nz", type=Path, metavar="TABLE", help="of z and nz, in place of both")
     add("--threads", type=int, metavar="N", help="(default: every core, up to 8)")
     add(
         "-o",
@@ -132,6 +106,13 @@ def _parser() -> argparse.ArgumentParser:
         metavar="NAME=MAP",
         help="a map of an observing condition; repeat this for all that you have",
     )
+    add(
+        "--check",
+        action="append",
+        default=[],
+        metavar="NAME=MAP",
+        help="a map that the galaxies are only tested against",
+    )
     add("--tracer-nside", type=int, metavar="N", help="their resolution (default: 1024)")
     add("--tracer-ordering", choices=["ring", "nested"], help="if their headers do not say")
     add("--correction", metavar="SETUP", help="such as ridge (default: som)")
@@ -139,37 +120,16 @@ def _parser() -> argparse.ArgumentParser:
     add("--seed", type=int, default=1, help="of the correction and the mocks (default: 1)")
     add("--save-weights", type=Path, metavar="TABLE", help="write each galaxy's weight")
     add("--id", metavar="COLUMN", help="that names the galaxies there, if it is unusual")
-    return parser
-
-
-def _init(args: argparse.Namespace) -> None:
-    from wtheta.io.folder import initialise
-
-    for path in initialise(args.folder):
-        print(f"Kept your {path}, which differs from this version's.")
-    # The one beside this Python, which need not be on the PATH, can import wtheta.
-    beside = Path(sysconfig.get_path("scripts"), "snakemake")
-    snakemake = (
-        beside if beside.exists() and shutil.which("snakemake") != str(beside) else "snakemake"
-    )
-    print("To run config/config.yaml, which starts as the demo:")
-    print(f"  cd {shlex.quote(str(args.folder))} && {shlex.quote(str(snakemake))} --cores all")
 
 
 def _measure(args: argparse.Namespace) -> None:
     from wtheta.io import store
 
     tracers = _tracers(args)
-    outputs = [
-        path for path in (args.output, args.save_weights, args.save_patches, args.plot) if path
-    ]
-    read = (args.galaxies, args.mask, args.randoms, args.patches, *tracers.values())
-    taken = {path.resolve() for path in read if isinstance(path, Path)}
-    for path in outputs:
-        if path.resolve() in taken:
-            raise InputError(f"{path} is one of the inputs, or named twice. Choose another name.")
-        taken.add(path.resolve())
-        path.parent.mkdir(parents=True, exist_ok=True)
+    make_room(
+        (args.output, args.save_weights, args.save_patches, args.plot),
+        (args.galaxies, args.mask, args.randoms, args.patches, args.nz, *tracers.values()),
+    )
     if args.counts and any((args.weight, args.cut, args.redshift, args.patch, args.save_weights)):
         raise InputError("A map of --counts has no rows to cut, weight or label. Leave those out.")
     if args.plot:
@@ -180,13 +140,19 @@ def _measure(args: argparse.Namespace) -> None:
     survey = wtheta.Survey(
         args.mask and {"path": args.mask, "column": args.mask_column, **how},
         randoms=args.randoms and {"table": args.randoms, **own},
-        tracers={n: {"path": p, "ordering": args.tracer_ordering} for n, p in tracers.items()},
-        **_given(args, "tracer_nside", "cut", "patch", "ra", "dec", "unit"),
+        tracers={
+            name: {
+                "map": {"path": path, "ordering": args.tracer_ordering},
+                "check_only": k >= len(args.tracer),
+            }
+            for k, (name, path) in enumerate(tracers.items())
+        },
+        **given(args, "tracer_nside", "cut", "patch", "ra", "dec", "unit"),
     )
     if args.counts:
         galaxies = survey.counts({"path": args.galaxies, **how, "hdu": args.hdu}, nz=args.nz)
     else:
-        reading = _given(args, "weight", "redshift", "nz", "id", "hdu")
+        reading = given(args, "weight", "redshift", "redshift_error", "nz", "id", "hdu")
         galaxies = survey.sample(args.galaxies, **reading)
     options = (
         "correction",
@@ -199,22 +165,21 @@ def _measure(args: argparse.Namespace) -> None:
         "seed",
         "threads",
     )
-    result = wtheta.measure(galaxies, _bins(args), **_given(args, *options))
+    result = wtheta.measure(galaxies, _bins(args), **given(args, *options))
 
     settings = {k: v for k, v in vars(args).items() if k not in ("run", "threads", "output")}
-    provenance = store.Provenance(settings, args.seed)
+    provenance = store.Provenance(settings, args.seed).judged(result.verdict)
     if args.output.name.endswith((".sacc", ".2pt.fits")):
         replace(result, provenance=provenance).save(args.output)
     else:
         table = result.table
-        table.remove_columns(["first", "second", *["w_uncalibrated", "w_uniform"] * (not tracers)])
-        store.write_table(
-            args.output, table, provenance, galaxies=len(galaxies), verdict=result.verdict.lines
+        table.remove_columns(
+            ["first", "second", *["w_uncalibrated", "w_uniform"] * (not args.tracer)]
         )
-    if result.correction:
-        print(result.verdict)
-        if args.save_weights:
-            replace(result.correction, provenance=provenance).save_weights(args.save_weights)
+        store.write_table(args.output, table, provenance, galaxies=len(galaxies))
+    print(result.verdict)
+    if args.save_weights and result.correction:
+        replace(result.correction, provenance=provenance).save_weights(args.save_weights)
     if args.save_patches:
         result.save_patches(args.save_patches)
     if args.plot:
@@ -231,14 +196,9 @@ def _bins(args: argparse.Namespace) -> "wtheta.Bins":
 
 
 def _tracers(args: argparse.Namespace) -> dict[str, Path]:
-    pairs = [text.partition("=")[::2] for text in args.tracer]
+    pairs = [text.partition("=")[::2] for text in (*args.tracer, *args.check)]
     if not all(map(all, pairs)) or len(dict(pairs)) < len(pairs):
-        raise InputError("Give each --tracer as NAME=MAP, with a name of its own.")
-    if args.save_weights and not pairs:
+        raise InputError("Give each --tracer and --check as NAME=MAP, with a name of its own.")
+    if args.save_weights and not args.tracer:
         raise InputError("Weights come from a correction. Give a --tracer.")
     return {name: Path(path) for name, path in pairs}
-
-
-def _given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
-    """Options that are not given keep the library's defaults."""
-    return {name: value for name in names if (value := getattr(args, name)) is not None}

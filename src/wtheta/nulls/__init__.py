@@ -1,0 +1,1 @@
+"""Null tests: whether corrected galaxies still follow anything that they should not."""
