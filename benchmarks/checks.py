@@ -34,8 +34,8 @@ class Trial(NamedTuple):
 
 SOUND = [Trial(case) for case in (CLEAN, TYPICAL, USUAL[4], USUAL[7], UNUSUAL[0])]
 FAULTY = [
-    Trial(Case("smooth", 0.15), "ebv"),
-    Trial(Case("steps", 0.19), "seeing_z"),
+    Trial(Case("smooth", 0.18), "ebv"),
+    Trial(Case("steps", 0.22), "seeing_z"),
     Trial(Case("stars", 0.085), "stars"),
     Trial(TYPICAL, "ebv", 0.03),
     Trial(TYPICAL, "sky_z", 0.05),

@@ -87,7 +87,8 @@ def check_recovery(what: str, rows: Table, among: int = 1) -> Check:
         f"On {rows['mocks'][0]} mocks with systematics of up to {rows['biased_sigma'].max():.1f}σ, "
         f"{what} leaves {left.mean():.2f}σ on average. Its worst is {worst['recovered_sigma']:.2f} "
         f"± {worst['recovered_sigma_err']:.2f}σ, for the contamination `{worst['bias']}`."
-        + f" Errors of up to {error.max():.2f}σ are too large to be sure." * bool(vague),
+        + f" Errors of up to {error.max():.2f}σ are too large to be sure."
+        * bool(vague),
         graded(failed=failed, unsure=unsure),
         "Use the default correction, calibrated, or mask the worst conditions with `keep`."
         if failed

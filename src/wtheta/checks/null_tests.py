@@ -8,7 +8,7 @@ from astropy.table import Table
 from wtheta.verdict import FALSE_ALARMS, STATUSES, Check, Status, graded, listed
 
 SHARES = {"checked": 0.65, "tracer": 0.15, "sample": 0.15, "scale": 0.05}
-"""Of a sample's false alarms. A corrected tracer needs few, and position counts as checked."""
+"""In which the kinds of test that a sample has share its false alarms. Position is `checked`."""
 MAX_CHANCE = 0.25
 """In σ of w. If chance implies more, a systematic of 1σ would not stand out by two errors."""
 MOST_NAMED = 5
@@ -37,9 +37,11 @@ def judged(table: Table, samples: int) -> Table:
     table = table[np.lexsort((-table["implied_before"], list(map(order.index, table["sample"]))))]
     family = np.where(table["kind"] == "position", "checked", table["kind"])
     is_map = np.isin(table["kind"], ("tracer", "checked"))
-    chance, verdicts = FALSE_ALARMS["null tests"] / samples, []
+    verdicts = []
     for row, kind, mapped in zip(table, family, is_map, strict=True):
         own = table["sample"] == row["sample"]
+        chance = FALSE_ALARMS["null tests"] / samples
+        chance /= sum(SHARES[name] for name in {*family[own], "scale"})
         limit = chance * SHARES[kind] / np.sum(own & (family == kind))
         follows = np.fmin(row["p_trend_after"], row["p_cross_after"]) < limit / 2
         # A noisy map is shallower on small scales, which does no harm.

@@ -27,18 +27,23 @@ class ByScale(NamedTuple):
 
 
 class Slopes:
-    """Against standardised maps, with the noise that one sample has on each scale."""
+    """Against standardised maps, with the noise that some mocks have on each scale."""
 
-    def __init__(self, templates: Templates, contrast: np.ndarray):
+    def __init__(self, templates: Templates, mocks: np.ndarray):
         self.templates, self.pyramid = templates, templates.cells.pyramid
-        details = self.pyramid.details(contrast)
+        details = [scatter(level.T) for level in self.pyramid.details(mocks)]
         self.noise = np.sqrt(self.pyramid.variances(details)).astype(np.float32)
         self.maps = self._whitened(templates.standard)
         self.sizes = list(map(len, details))
 
     def __call__(self, contrasts: np.ndarray) -> np.ndarray:
-        """Each map's slope when it is fitted alone, by (contrast, map)."""
-        return self._whitened(contrasts).T @ self.maps / np.square(self.maps).sum(axis=0)
+        """Each map's slope when it is fitted alone, by (all scales or large ones, contrast, map).
+
+        Small scales weigh most in the first, and are where a noisy or coarse map is wrong.
+        """
+        y, starts = self._whitened(contrasts), (0, sum(self.sizes[:SMALL_LEVELS]))
+        parts = ((y[start:], self.maps[start:]) for start in starts)
+        return np.array([y.T @ x / np.square(x).sum(axis=0).clip(min=1e-30) for y, x in parts])
 
     def by_scale(self, log_density: np.ndarray, mocks: np.ndarray) -> ByScale:
         """With all maps fitted together to the uncorrected galaxies, and to some mocks.

@@ -69,7 +69,7 @@ class Tested:
 def against_maps(tested: Tested, templates: Templates) -> Iterator[dict[str, Any]]:
     """A row for each map: the trend of the density, the cross-correlation, and the two slopes."""
     both = np.c_[tested.contrasts.astype(np.float32), tested.mocks]
-    slopes = Slopes(templates, tested.contrasts[:, 1])
+    slopes = Slopes(templates, tested.mocks)
     density, slope = templates.binned(both), slopes(both)
     cross = tested.cells.correlations(both, templates.standard)
     scales = slopes.by_scale(tested.contrasts[:, 1] + tested.log_selection, tested.mocks)
@@ -77,16 +77,15 @@ def against_maps(tested: Tested, templates: Templates) -> Iterator[dict[str, Any
         # The densities have a mean of zero, so one bin says nothing new.
         free = density[:, k, templates.areas[k] > 0][:, 1:]
         trend = significance(free[:2], free[2:])
-        # The slope weighs small scales most, where a noisy map is wrong. The mean does not.
-        either = [slope[:, [k]], (cross[:, k] @ tested.weights)[:, None]]
-        p = 2 * np.min([significance(each[:2], each[2:]).p for each in either], axis=0)
+        p = 2 * np.min([significance(s[:2], s[2:]).p for s in slope[..., [k]]], axis=0)
+        mean = cross[:, k] @ tested.weights
         auto = np.maximum(templates.autos[k], LEAST_AUTO) @ tested.weights
-        chance = scatter(either[1][2:, 0]) ** 2 / auto
+        chance = scatter(mean[2:]) ** 2 / auto
         change = scales.change[k, :, None]
         excess = (np.abs(change[:1]) - UNEVEN * abs(scales.large[k])).clip(min=0)
         yield {
             "map": name,
-            **_by_version("implied", (either[1][:2, 0] ** 2 / auto - chance).clip(min=0)),
+            **_by_version("implied", (mean[:2] ** 2 / auto - chance).clip(min=0)),
             "implied_err": chance,
             **_by_version("chi2", trend.chi2),
             "dof": free.shape[1],

@@ -81,8 +81,6 @@ class Tracers:
         return Tracers(self.grid.resampled(nside), maps, units=self.units)
 
 
-
-
 def check_varied(tracers: Iterable[np.ndarray]) -> None:
     if not any(np.ptp(values) for values in tracers):
         raise InputError("Every tracer is constant over the footprint. Give one that varies.")
