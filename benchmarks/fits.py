@@ -9,8 +9,8 @@ from common import row, timed
 
 from wtheta.inference.blinding import Blinding
 from wtheta.inference.fit import Fit, fit_bias
-from wtheta.inference.model import true_redshifts
 from wtheta.inference.posterior import WALKERS
+from wtheta.inference.setup import true_redshifts
 from wtheta.theory import ELL, MICE, ccl_cosmology
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))

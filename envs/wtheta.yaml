@@ -23,6 +23,7 @@ dependencies:
   - pyarrow=25.0.0
   - pyccl=3.3.2
   - pydantic=2.14.1
+  - pyyaml=6.0.5
   - requests=2.34.2
   - sacc=2.1.2
   - scikit-learn=1.9.1

@@ -5,6 +5,7 @@ non-Limber up to ℓ = 400. A boost of 1.5, to ℓ = 900, moves w by under 0.4% 
 """
 
 import sys
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -53,18 +54,16 @@ def spectra(boost):
     return camb.get_results(pars).get_source_cls_dict(lmax=LMAX, raw_cl=True)
 
 
-def window(ell):
-    """It ends a spectrum before `LMAX`. The test applies it to ours too."""
-    return np.exp(-((ell / 2200) ** 4))
-
-
-def binned(spectrum):
-    """By Gauss–Legendre quadrature in each bin."""
+@cache
+def kernels():
+    """What turns C_ℓ into w in each bin, by quadrature. It fades out before `LMAX`."""
     ell, (nodes, weights) = np.arange(LMAX + 1), np.polynomial.legendre.leggauss(60)
     x = np.cos(np.radians(EDGES / 60))
     points = (x[1:] + x[:-1])[:, None] / 2 + np.diff(x)[:, None] / 2 * nodes
     kernel = legendre_p_all(LMAX, points)[0] @ weights / 2
-    return (2 * ell + 1) / (4 * np.pi) * spectrum * window(ell) * (ell > 1) @ kernel
+    return ((2 * ell + 1) / (4 * np.pi) * np.exp(-((ell / 2200) ** 4)) * (ell > 1))[
+        :, None
+    ] * kernel
 
 
 if __name__ == "__main__":
@@ -73,7 +72,7 @@ if __name__ == "__main__":
     boost, names = float(sys.argv[1]), list(SAMPLES)
     found = spectra(boost)
     columns = {
-        f"{a}-{b}": binned(found[f"W{i}xW{j}"])
+        f"{a}-{b}": found[f"W{i}xW{j}"] @ kernels()
         for i, a in enumerate(names, 1)
         for j, b in enumerate(names, 1)
         if i <= j

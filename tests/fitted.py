@@ -1,5 +1,6 @@
 """Six samples like V20's, with Gaussian data vectors, for tests and benchmarks of the fits."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -38,15 +39,16 @@ def gaussian(mean, width):
 @cache
 def model_of(name):
     family, mean, width, dz_width, _ = SAMPLES[name]
-    setup = Setup(name, gaussian(mean, width), dz_width=dz_width, family=family)
-    return build_model(setup, BINS, footprint(), MICE)
+    setup = Setup(name, gaussian(mean, width), (1, 3), dz_width=dz_width, family=family)
+    return build_model(setup, BINS, footprint(), MICE, "limber")
 
 
 def measure(model, b, rng, patches=100, noise=0.1):
     """Correlated noise about the model, and resamplings whose covariance estimates it."""
-    signal, index = b**2 * model.table[len(model.table) // 2], np.arange(model.bins.count)
+    index = np.arange(BINS.count)
+    signal = replace(model, kept=index >= 0)(b)
     sigma = noise * np.sqrt(signal * signal[7])
     root = sigma[:, None] * np.linalg.cholesky(0.7 ** np.abs(index - index[:, None]))
     draws = rng.standard_normal((patches + 1, len(index))) @ root.T
     w = signal + draws[0]
-    return Measurement(model.bins, w, w + draws[1:] * np.sqrt(patches) / (patches - 1))
+    return Measurement(BINS, w, w + draws[1:] * np.sqrt(patches) / (patches - 1))

@@ -22,6 +22,8 @@ from wtheta.theory import MICE, Cosmology
 COLUMNS = 306
 BRIGHT, LENSING = "KiDS_DR4_brightsample.fits", "KiDS_DR4.1_ugriZYJHKs_SOM_gold_WL_cat.fits"
 
+RED_BIAS = 1.8
+
 
 def with_every_column(table, names=()):
     """Padded to the release's width, with its real column names if they are given."""
@@ -38,7 +40,7 @@ def write_release(served, own, names=()):
     rng, provenance = stream(1, "release"), store.Provenance()
     tiles = draw_tiles([(-3, 3, -32, -28)], 1, rng)
     survey = SyntheticKids.draw(tiles, 1)
-    objects, listed = survey.objects(MICE, 1.8), []
+    objects, listed = survey.objects(MICE, RED_BIAS), []
     for k, (name, table) in enumerate(survey.tile_catalogues(objects)):
         listed.append(f"KiDS_DR4.{k % 2}_{name}_ugriZYJHKs_cat.fits")
         store.write_table(

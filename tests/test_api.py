@@ -52,7 +52,7 @@ def sky(tmp_path_factory):
     frame.to_parquet(folder / "galaxies.parquet", index=False)
     tracers = {name: folder / f"{name}.fits" for name in ("depth", "dust")}
     survey = wt.Survey(folder / "mask.fits", tracers=tracers, tracer_nside=256)
-    galaxies = survey.sample(frame, cut=CUT, weight="w", redshift="z")
+    galaxies = survey.sample(frame, cut=CUT, weight="w", redshift="z", redshift_error=0.02)
     return SimpleNamespace(**locals())
 
 
@@ -70,6 +70,7 @@ def run_of(sky, **settings):
             "mask": "mask.fits",
             "weight": "w",
             "redshift": "z",
+            "redshift_error": 0.02,
         },
         "samples": {"total": CUT},
         "tracers": {"depth": "depth.fits", "dust": "dust.fits"},
@@ -107,6 +108,7 @@ def test_the_library_the_command_and_the_workflow_agree(sky, result, monkeypatch
         np.testing.assert_array_equal(table["ID"], sky.frame["ID"].iloc[table["input_row"]])
 
     fit = wt.fit_bias(result, blinding="blinding/api.key", min_scale=4, prior=(0, 20), seed=3)
+    assert fit.verdict.checks[:3] == result.verdict.checks[:3]
     assert fit.b == pytest.approx(Table.read(run.results / "fits/bias_blinded.ecsv")["b"][0], 1e-4)
     options = {"mocks": 4, "calibration_mocks": 20, "nside": 256, "patches": 20, "seed": 3}
     ours, theirs = (
@@ -198,7 +200,7 @@ def test_several_samples_with_randoms(sky, rng, tmp_path):
     assert result.covariance.shape == (6, 6)
     np.testing.assert_array_equal(result["b", "a"].w, result.w[4:])
     assert np.isfinite(result["b"].weights).sum() == len(samples["b"])
-    assert result.verdict.passed is False
+    assert result.verdict.status == "inconclusive"
     result.correction.save_clones(tmp_path / "clones.fits", 2)
     clones = Table.read(tmp_path / "clones.fits")
     assert np.sum(clones["sample"] == "a") == np.sum(clones["z"] < 0.2) == 2 * len(samples["a"])
@@ -225,7 +227,14 @@ def test_results_save_load_and_plot(result, tmp_path):
     fit.save(tmp_path / "fit.fits")
     assert repr(wt.BiasFit.load(tmp_path / "fit.fits")) == repr(fit)
     assert "blinded" in fit.plot().axes[0].get_xlabel()
+    assert loaded.plot_null_tests().axes[0].get_xlabel() == "depth"
     true = wt.fit_bias(result, blinding=None, min_scale=4, prior=(0, 20))
+    result.save(tmp_path / "w.2pt.fits")
+    for name in ("new/w.sacc", "w.2pt.fits"):
+        options = {"min_scale": 4, "prior": (0, 20), "mask": sky.footprint}
+        from_file = wt.fit_bias(tmp_path / name, blinding=None, **options)
+        assert from_file.b == pytest.approx(true.b, abs=0.1 * true.error)
+        assert from_file.verdict.checks[:3] == result.verdict.checks[:3]
     assert 0.3 < abs(fit.b - true.b) / true.error < 2.5
 
 
@@ -282,6 +291,14 @@ def test_withheld_angles_pass_through_the_whole_chain(sky, rng, tmp_path):
         (lambda s, r: wt.correct(s.galaxies, "rige"), "Did you mean `ridge`"),
         (lambda s, r: wt.correct(s.galaxies, {"size": 1}), "`size`"),
         (lambda s, r: wt.correct(s.galaxies, "100A"), "which the survey lacks"),
+        (lambda s, r: s.survey.sample(s.frame, redshift_error=0), "needs the column `redshift`"),
+        (
+            lambda s, r: wt.fit_bias(
+                wt.measure(s.survey.sample(s.frame, redshift="z"), THETA, correction=None, mocks=0),
+                blinding=None,
+            ),
+            "`redshift_error`",
+        ),
         (lambda s, r: r.save("w.txt"), "End its name in"),
         (lambda s, r: r["near"], "was not measured"),
     ],

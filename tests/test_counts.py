@@ -39,9 +39,13 @@ def test_counts_give_the_catalogues_w_and_the_model_allows_for_the_pixels(mock):
     assert "within its pixels" in repr(counts.verdict)
     assert np.abs((counts.w - catalogue.w) / catalogue.error)[pixels > 3].max() < 0.2
     np.testing.assert_allclose(counts.error[pixels > 3], catalogue.error[pixels > 3], rtol=0.1)
-    smoothed, plain = (bias_model(result).table[0] for result in (counts, catalogue))
+    smoothed, plain = (theory_of(result) for result in (counts, catalogue))
     assert np.abs(smoothed / plain - 1)[pixels < 1].max() > 0.1
     assert np.abs(smoothed / plain - 1)[pixels > 3].max() < 0.02
+
+
+def theory_of(result):
+    return bias_model(result.data("jackknife"), None, "limber", min_scale=0)(1)
 
 
 def test_the_smoothing_is_that_of_a_coarse_map(mock):
@@ -49,7 +53,7 @@ def test_the_smoothing_is_that_of_a_coarse_map(mock):
     bins, pixelisation = wt.Bins(30, 120, 6), Pixelisation(128)
     catalogue = wt.measure(survey.sample(skies.table(points), nz=NZ), bins)
     counts = wt.measure(survey.counts(binned(points, 128), nz=NZ), bins)
-    change = np.subtract(*(bias_model(r).table[0] for r in (counts, catalogue))) * 1.5**2
+    change = np.subtract(*(theory_of(r) for r in (counts, catalogue))) * 1.5**2
     assert np.abs((counts.w - catalogue.w - change) / catalogue.error).max() < 0.4
     # That of a square pixel, since healpy's own needs the network.
     ell = np.array([10.0, 100, 200])

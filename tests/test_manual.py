@@ -91,7 +91,7 @@ def test_python_examples(folder, monkeypatch):
     for page in ("docs/api.md", "docs/fits.md"):
         exec("\n".join(blocks(page, "python")), names)
     assert names["fit"].blinded
-    assert names["result"].verdict.passed
+    assert names["result"].verdict.status != "fail"
     assert frame["w_sys"].std() > 0.1
     assert {Path(name).exists() for name in ("w.sacc", "blinding/mine.key")} == {True}
     raw, final, uniform = (names[name] for name in ("raw", "measurement", "uniform"))

@@ -9,6 +9,7 @@ import pytest
 import release
 import yaml
 from astropy.table import Table
+from pages import read_report
 from runs import ROOT, SMALL_SOM, Run
 
 from wtheta.io import products, store
@@ -32,6 +33,7 @@ RED = {
     "measure": {"bins": 6, "patches": 20},
     "calibration": {"mocks": 20},
     "validation": {"samples": ["dense_0.3_0.6"]},
+    "fitting": {"joint": True, "physics": "limber"},
 }
 
 
@@ -47,7 +49,7 @@ def run(tmp_path_factory):
         config["lrg"] |= RED
         run = Run(folder, config)
         run.survey, run.served = survey, served
-        run.snakemake()
+        run.snakemake("all", "unblind")
         yield run
 
 
@@ -61,7 +63,7 @@ def test_all_1006_tiles_are_planned_and_manual_inputs_listed_at_once(tmp_path):
 
 
 def test_the_release_reaches_the_report(run):
-    assert "Galaxy bias (blinded)" in (run.results / "report.html").read_text()
+    assert "Galaxy bias (blinded)" in read_report(run.results / "report.html")
     footprint = products.read_footprint(run.results / "sky/footprint.fits")
     assert footprint.area == pytest.approx(run.survey.footprint.area, rel=0.005)
 
@@ -78,6 +80,13 @@ def test_the_release_reaches_the_report(run):
     bins = Table.read(run.results / "lrg/tables/bins.ecsv")
     assert (bins["scatter"] < 0.025).all()
     assert store.read_native(run.results / "lrg/members/dense.fits")["ID"][0].startswith("KiDSDR4")
+
+
+def test_the_red_bins_have_their_true_bias(run):
+    table = Table.read(run.results / "fits/bias_unblinded.ecsv")
+    assert len(set(table["fit"])) == 1 < len(table)
+    assert (table["b_err"] < 0.35 * release.RED_BIAS).all()
+    assert (np.abs(table["b"] - release.RED_BIAS) < 2.5 * table["b_err"]).all()
 
 
 def test_the_size_of_a_batch_of_tiles_changes_nothing(run):

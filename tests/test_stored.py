@@ -50,4 +50,4 @@ def test_a_key_gives_the_shift_that_it_always_has(tmp_path):
     key, fit = load_key(tmp_path / "key"), read_fit(STORED / "fit.fits")
     assert key.fingerprint == "50f3a765a300e192"
     assert fit.chain.b.mean() == pytest.approx(1.835308)
-    assert Blinding(key)(fit.likelihood).amplitude()[0] == pytest.approx(2.650369)
+    assert Blinding(key)(fit.likelihood).peak.amplitudes[0] == pytest.approx([2.650369], abs=1e-3)

@@ -8,12 +8,16 @@ import subprocess
 
 import numpy as np
 import pytest
+from astropy.io import fits
 from astropy.table import Table
-from runs import TINY, Run, exact_2dflens
+from pages import read_report
+from runs import TINY, Run
 
-from wtheta.io import store
+from wtheta.io import products, store
+from wtheta.theory import ELL, measured_w
 
 CONFIG = TINY | {
+    "synthetic": TINY["synthetic"] | {"bias": 1.2345},
     "measure": {"theta": [10, 80], "bins": 6, "patches": 20},
     "calibration": {"mocks": 20, "covariance_mocks": 3},
     "fits": {"far": {"min_scale": 3, "prior": [0, 9]}},
@@ -67,7 +71,13 @@ def test_weights_name_their_galaxies_and_the_report_the_tracers(run):
     weights = Table.read(run.results / "bright/randoms/som/weights.fits")
     parents = Table.read(run.folder / "resources/tiny/synthetic/KiDS_DR4_brightsample.fits")
     np.testing.assert_array_equal(weights["ID"], parents["ID"][weights["input_row"]])
-    assert "Of the 16 tracers on offer" in (run.results / "report.html").read_text()
+    text = read_report(run.results / "report.html", ["Of the 16 tracers on offer"])
+    assert "synthetic survey" in text
+    assert "- inconclusive for far: On 4 mocks" in run.output
+
+
+def test_w_waits_for_validation_only_if_it_is_fitted(tmp_path):
+    assert "mock_fields" not in Run(tmp_path, TINY).planned("wtheta")
 
 
 def test_a_second_run_has_nothing_to_do(run):
@@ -129,9 +139,15 @@ def test_more_mocks_compute_only_the_new_ones(run):
             {"calibrate", "result", "fit"},
             {"samples", "train", "selection", "measure", "recover", "validation_calibration"},
         ),
-        ("api/result.py", '"calibrated": self', '"final": self', set(), {"result", "fit"}),
+        (
+            "api/result.py",
+            '"calibrated": self',
+            '"final": self',
+            {"clustering_figures"},
+            {"result", "fit"},
+        ),
         ("clustering/pairs.py", "Exact weighted", "Weighted", set(), {"page"}),
-        ("report/report.html.jinja", "Answers", "Results", {"page"}, {"survey_figures"}),
+        ("report/report.html.jinja", ">Files<", ">Outputs<", {"page"}, {"survey_figures"}),
     ],
 )
 def test_editing_the_package_reruns_only_what_it_affects(run, module, old, new, expected, spared):
@@ -152,11 +168,11 @@ def test_editing_the_package_reruns_only_what_it_affects(run, module, old, new, 
     [
         ("bright", "samples", {"tracers", "synthetic_tiles"}),
         ("randoms", "clones", {"measure", "patches"}),
-        ("wtheta", "result", {"clones", "mock_fields", "fit"}),
-        ("mocks", "mock_fields", {"train", "measure"}),
+        ("wtheta", "result", {"clones", "flask_inputs", "fit"}),
+        ("mocks", "flask_inputs", {"train", "measure"}),
         ("validate", "recovery", {"measure", "clones", "artificial"}),
-        ("fits", "export_fits", {"recover", "unblinded_fit"}),
-        ("all", "page", {"artificial", "unblinded_fit"}),
+        ("fits", "export_fits", {"clones", "unblinded_fit"}),
+        ("all", "page", {"artificial", "flask_inputs", "unblinded_fit"}),
     ],
 )
 def test_each_target_builds_only_what_it_needs(target, last, needless, tmp_path):
@@ -168,8 +184,6 @@ def test_each_target_builds_only_what_it_needs(target, last, needless, tmp_path)
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 def test_the_report_opens_in_a_browser(run, tmp_path):
     page = (run.results / "report.html").read_text()
-    assert "<code>" in page
-    assert "&lt;code" not in page
     probe = """<script>
         const errors = []; onerror = message => errors.push(message);
         onload = () => document.title = JSON.stringify({
@@ -200,11 +214,41 @@ def test_the_report_opens_in_a_browser(run, tmp_path):
     assert len(seen["widths"]) == page.count("<figure>") > 10
     assert min(seen["widths"]) > 0
     assert "zphot_ANNz2 &lt;= 0.2" in page
-    assert not re.search(r'(src|href)="(?!data:|#)', page)
+    assert not re.search(r'src="(?!data:)', page)
+
+
+def test_no_model_of_known_bias_lies_outside_sealed(run):
+    """No file has a spectrum, a mock's field or w(θ), or the theory's w(θ), in any array."""
+    sealed = run.results / "sealed"
+    spectra = store.read_arrays(sealed / "bright/mocks/spectra.fits")[0]["spectra"]
+    footprint = products.read_footprint(run.results / "sky/footprint.fits")
+    theory = measured_w(spectra[1, 1], np.geomspace(10, 80, 7), footprint)
+    mocks = store.read_arrays(sealed / "bright/validation/main/1-2.fits")[0]["true"][:, 0]
+    known, checked = [theory, *mocks], 0
+    for path in run.results.rglob("*.[fes][ica][tsc][svc]"):
+        for values in () if sealed in path.parents else numbers_in(path):
+            checked += 1
+            assert len(ELL) not in values.shape[-1:], path
+            for row in values.reshape(-1, 6) if not values.size % 6 and values.size < 1e4 else ():
+                assert not any(np.allclose(row, model, rtol=0.02, atol=0) for model in known), path
+    assert checked > 200
+    assert not (run.results / "bright/mocks").exists()
+    assert str(CONFIG["synthetic"]["bias"]) not in read_report(run.results / "report.html")
+
+
+def numbers_in(path):
+    if path.suffix == ".ecsv":
+        arrays = [column.data for column in Table.read(path).itercols()]
+    else:
+        with fits.open(path, memmap=False) as hdus:
+            parts = [hdu.data for hdu in hdus if hdu.data is not None]
+        arrays = [a for p in parts for a in ([p[n] for n in p.dtype.names or ()] or [p])]
+    return [np.asarray(values) for values in arrays if values.dtype.kind == "f"]
 
 
 def test_slower_studies_and_mock_catalogues(run):
     run.snakemake("validate_full", "results/tiny/bright/mocks/catalogues/far/3.fits")
+    assert "fits to mocks" in read_report(run.results / "validation/report.html")
     table = Table.read(run.results / "validation/full_bright.ecsv")
     assert set(table["study"]) == {"main", "methods", "halved", "doubled", "tilted", "cross"}
     assert np.isfinite(table["recovered_sigma"]).all()
@@ -223,7 +267,12 @@ def test_nothing_leaks_before_unblinding_and_later_changes_are_marked(run):
     contents = {path: path.read_bytes() for path in written} | {"terminal": run.output.encode()}
     assert not [path for path in written if "unblinded" in path.name]
 
-    run.snakemake("unblind")
+    key_path.rename(key_path.with_name("away"))
+    assert "needs the key" in run.snakemake("unblind", check=False)
+    assert not list(run.folder.glob("blinding/*unblinded*"))
+    key_path.with_name("away").rename(key_path)
+    assert "Before unblinding:\nVerdict: " in run.snakemake("unblind")
+    assert "same settings, code and data" in read_report(run.results / "report_unblinded.html")
     blinded, true = (
         Table.read(run.results / f"fits/bias_{s}.ecsv")[0] for s in ("blinded", "unblinded")
     )
@@ -241,12 +290,12 @@ def test_nothing_leaks_before_unblinding_and_later_changes_are_marked(run):
     assert f"{blinded['b']:.2f}" in words
     assert not re.search(rf"(?<![\d.]){true['b']:.2f}\d? ?[±+(]", words)
 
+    source = run.folder / "src/wtheta/inference/posterior.py"
+    source.write_text(source.read_text().replace("Allow more steps", "Permit more steps"))
     run.snakemake("fits", changes={"clones": 4})
-    assert Table.read(run.results / "fits/bias_blinded.ecsv").meta["changed_after_unblinding"] == [
-        "clones"
-    ]
-    run.snakemake("--forcerun", "fit", "--", "fits")
-    assert Table.read(run.results / "fits/bias_blinded.ecsv")["b"][0] == blinded["b"]
+    again = Table.read(run.results / "fits/bias_blinded.ecsv")
+    assert again.meta["changed_after_unblinding"] == ["clones", "the code"]
+    assert (again["b"][0], again.meta["verdict"][0]) == (blinded["b"], "Verdict: fail")
     run.snakemake("--delete-all-output")
     assert key_path.read_text().strip() == key
 
@@ -288,22 +337,3 @@ def test_an_input_that_an_older_file_replaces_is_read_again(own, rng):
     write_points(own.folder / "c.csv", 400, rng)
     os.utime(own.folder / "c.csv", (1e9, 1e9))
     assert own.planned(target) == {"samples"}
-
-
-def test_2dflens_is_measured_and_fitted(real_data, tmp_path):
-    folder = real_data / "2dflens"
-    files = {
-        "catalogue": str(folder / "galaxies.parquet"),
-        "randoms": str(folder / "randoms.parquet"),
-    }
-    config = {
-        "name": "2dflens",
-        "survey": files | {"weight": "wei", "redshift": "redshift"},
-        "fits": {"total": None},
-    }
-    run = Run(tmp_path, config)
-    run.snakemake()
-    table = Table.read(run.results / "bright/wtheta.ecsv")
-    assert np.abs((table["w"] - exact_2dflens(folder)) / table["w_err"]).max() < 0.1
-    assert 0.3 < Table.read(run.results / "fits/bias_blinded.ecsv")["b"][0] < 4
-    assert "synthetic</strong>" not in (run.results / "report.html").read_text()

@@ -4,17 +4,24 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import sacc
-from fitted import KEY, TRUTH, measure, model_of
+from fitted import BINS, KEY, TRUTH, footprint, measure, model_of
 
+from wtheta.checks.fits import check_fit, check_history, check_truth
 from wtheta.errors import InputError
 from wtheta.inference.blinding import Blinding, Key
+from wtheta.inference.data import Data
 from wtheta.inference.fit import fit_bias, summarise
 from wtheta.io.fitted import read_fit, write_chain, write_fit, write_likelihood
 from wtheta.io.store import Provenance
-from wtheta.report.fits import fits_section
+from wtheta.report.fits import fits_section, interval
 from wtheta.report.page import write_section
 from wtheta.report.unblinding import unblinding_section
+from wtheta.report.validation import validation_section
+from wtheta.sky.tracers import Tracers
 from wtheta.theory import MICE
+from wtheta.validation.recovery import Outcome
+from wtheta.validation.trends import Trends
+from wtheta.verdict import Verdict
 
 PROVENANCE = Provenance({"fits": {"note": "δz"}}, seed=1, synthetic=True)
 
@@ -35,6 +42,10 @@ def unblinded(data):
     return [fit_bias(model_of(n), m, blinding=None, seed=1) for n, m in data.items()]
 
 
+def section_of(fits, data):
+    return fits_section(fits, [Data.of(f.name, data[f.name]) for f in fits], MICE, Verdict([]))
+
+
 def test_stored_fits_give_the_same_table(blinded, tmp_path):
     for fit in blinded:
         write_fit(tmp_path / "fit.fits", fit, PROVENANCE)
@@ -47,8 +58,8 @@ def test_stored_fits_give_the_same_table(blinded, tmp_path):
 def test_getdist_reads_the_chains(blinded, tmp_path):
     getdist = pytest.importorskip("getdist")
     for fit in blinded:
-        write_chain(tmp_path / fit.setup.name, fit, PROVENANCE)
-        samples = getdist.loadMCSamples(str(tmp_path / fit.setup.name), no_cache=True)
+        write_chain(tmp_path / fit.name, fit, PROVENANCE)
+        samples = getdist.loadMCSamples(str(tmp_path / fit.name), no_cache=True)
         assert samples.mean("b") == pytest.approx(fit.chain.b.mean())
         assert samples.getUpper("b") == 3
 
@@ -60,14 +71,14 @@ def test_sacc_holds_the_blinded_likelihood_and_says_so(blinded, unblinded, tmp_p
     assert "BLINDED" in data.metadata["warning"]
     assert json.loads(data.metadata["samples"])["dense1"]["hartlap"] == pytest.approx(92 / 99)
     for fit in blinded:
-        pair, model = (fit.setup.name,) * 2, fit.likelihood.model
+        pair, model = (fit.name,) * 2, fit.likelihood.model
         rows = data.indices(tracers=pair)
         np.testing.assert_allclose(data.mean[rows], fit.likelihood.w)
         block = data.covariance.dense[np.ix_(rows, rows)]
         np.testing.assert_allclose(block, fit.likelihood.covariance)
         lower = data.get_tag("theta_min", tracers=pair)
-        np.testing.assert_allclose(lower, model.bins.edges[:-1][model.kept])
-        np.testing.assert_allclose(data.tracers[fit.setup.name].z, fit.setup.redshifts.z)
+        np.testing.assert_allclose(lower, BINS.edges[:-1][model.kept])
+        np.testing.assert_allclose(data.tracers[fit.name].z, model.setups[0].redshifts.z)
     write_likelihood(tmp_path / "w.sacc", unblinded, PROVENANCE)
     assert not sacc.Sacc.load_fits(str(tmp_path / "w.sacc")).metadata["blinded"]
 
@@ -83,10 +94,10 @@ def test_singular_or_mixed_exports_are_refused(blinded, unblinded, tmp_path):
 
 
 def test_blinded_report_shows_no_unblinded_bias(blinded, unblinded, data, tmp_path):
-    write_section(tmp_path, fits_section(blinded, data, MICE, {}))
-    text = (tmp_path / "section.json").read_text()
-    assert all(f"{b:.3f}" in text for b in summarise(blinded)["b"])
-    assert not any(f"{b:.3f}" in text for b in summarise(unblinded)["b"])
+    write_section(tmp_path, section_of(blinded, data))
+    text = str(json.loads((tmp_path / "section.json").read_text()))
+    assert all(interval(row) in text for row in summarise(blinded))
+    assert not any(f"{b:.2f} +" in text for b in summarise(unblinded)["b"])
     assert all(f"Fig. {number}" in text for number in (13, 14, 15, 16))
     assert "Fig. 17" not in text
 
@@ -94,7 +105,7 @@ def test_blinded_report_shows_no_unblinded_bias(blinded, unblinded, data, tmp_pa
 def test_figures_13_and_14_do_not_depend_on_the_key(blinded, data, tmp_path):
     fit = fit_bias(model_of("dense1"), data["dense1"], blinding=Blinding(Key(b"other")), seed=1)
     for folder, fits in (("a", blinded[:1]), ("b", [fit])):
-        write_section(tmp_path / folder, fits_section(fits, data, MICE, {}))
+        write_section(tmp_path / folder, section_of(fits, data))
     for name, same in (("blinding", True), ("predictions", True), ("posteriors", False)):
         first, second = ((tmp_path / folder / f"{name}.png").read_bytes() for folder in "ab")
         assert (first == second) == same
@@ -102,16 +113,34 @@ def test_figures_13_and_14_do_not_depend_on_the_key(blinded, data, tmp_path):
 
 def test_unblinding_recovers_the_truth(blinded, unblinded):
     section = unblinding_section(blinded, unblinded, TRUTH)
-    assert section.findings[0].passed
+    assert [check.status for check in check_truth(summarise(unblinded), TRUTH)] == ["pass"]
     assert "Fig. 17" in section.pictures[0].caption
 
 
 def test_report_states_what_went_wrong(rng):
     model = model_of("luminous1")
-    model = replace(model, setup=replace(model.setup, family=""))
-    data = {"luminous1": measure(model, 0.6, rng)}
-    fit = fit_bias(model, data["luminous1"], blinding=None, seed=1)
+    own = measure(model, 0.6, rng)
+    fit = fit_bias(model, replace(own, w=own.w * rng.normal(1, 0.3, 15)), blinding=None, seed=1)
     note = {"unblinded_at": "noon", "changed_after_unblinding": ["fits.prior"]}
-    failed = [f.text for f in fits_section([fit], data, MICE, note).findings if f.passed is False]
-    for text, words in zip(failed, ("after unblinding", "badly", "against its prior"), strict=True):
+    failed = [
+        check.text for check in (*check_history(note), *check_fit(fit)) if check.status == "fail"
+    ]
+    for text, words in zip(failed, ("after unblinding", "badly", "outside its prior"), strict=True):
         assert words in text
+
+
+def test_no_figure_of_the_validation_shows_the_mocks_amplitude(rng, tmp_path):
+    """Mocks and theory that are four times as strong give the same section."""
+    grid, theory = footprint(), 1 / BINS.centres
+    trends = Trends.of(Tracers(grid, {"x": rng.random(len(grid.pixels))}), ["x"])
+    w = {n: theory * rng.normal(1, 0.1, (9, 2, 1, 15)) for n in ("raw", "uniform", "true", "leak")}
+    w |= {"true": w["true"][:, 0], "leak": w["leak"][:, :, 0]}
+    others = {f"trend_{n}": rng.normal(1, 0.1, (9, 2, 2, 15)) for n in ("uniform", "raw")}
+    others["trend_true"] = others["trend_raw"][:, 0]
+    rows, nz = [("none", "default"), ("som", "default")], model_of("dense1").setups[0].redshifts
+    for k in (1, 4):
+        outcome = Outcome(BINS, [("a", "a")], rows, others | {n: k * w[n] for n in w}, {})
+        section = validation_section("bright", outcome, trends, nz, k * theory, 2048, 1)
+        write_section(tmp_path / str(k), section)
+    for path in (tmp_path / "1").glob("*.[pj][ns]*"):
+        assert path.read_bytes() == (tmp_path / "4" / path.name).read_bytes()

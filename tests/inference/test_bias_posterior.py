@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from wtheta.errors import InputError
 from wtheta.inference.coverage import coverage, fit_mocks
 from wtheta.inference.evolution import passive_bias, passive_evolution
-from wtheta.inference.fit import constraints, fit_bias, goodness
+from wtheta.inference.fit import Goodness, constraints, fit_bias
 from wtheta.inference.likelihood import Likelihood
 from wtheta.inference.posterior import integrate
 from wtheta.report.coverage import coverage_section
@@ -59,7 +59,7 @@ def test_grid_matches_least_squares_however_narrow_the_peak(b, log_noise, seed):
 @pytest.mark.parametrize(("b", "pressed"), [(0.5, True), (1, True), (2, False), (4, True)])
 def test_a_posterior_against_its_prior_is_flagged(b, pressed, rng):
     likelihood = Likelihood.of(model_of("dense3"), measure(model_of("dense3"), b, rng))
-    assert goodness(likelihood, integrate(likelihood))["pressed"] == pressed
+    assert Goodness.of(likelihood, blind=False).pressed == [pressed]
 
 
 def test_intervals_cover_the_truth_unless_the_data_are_contaminated(rng):
@@ -74,7 +74,7 @@ def test_intervals_cover_the_truth_unless_the_data_are_contaminated(rng):
     assert 0.58 < clean["coverage"] < 0.78
     assert clean["chi2_per_dof"] == pytest.approx(1, abs=0.1)
     assert dirty["mean_error"] > 2
-    assert [finding.passed for finding in coverage_section(summary).findings] == [True, None]
+    assert [finding.status for finding in coverage_section(summary).findings] == ["pass", None]
 
 
 def test_passive_evolution_recovers_b0():

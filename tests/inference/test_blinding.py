@@ -18,7 +18,7 @@ from wtheta.theory import MICE
 
 def with_setup(likelihood, **settings):
     model = likelihood.model
-    return replace(likelihood, model=replace(model, setup=replace(model.setup, **settings)))
+    return replace(likelihood, model=replace(model, setups=[replace(model.setups[0], **settings)]))
 
 
 def least_squares(likelihood):
@@ -67,7 +67,7 @@ def test_the_shift_grows_with_the_error_from_a_wide_prior_on_dz(rng):
     model = build_model(Setup("wide", bright_redshifts(), (0, 5), 0.01), BINS, footprint(), MICE)
     true = Likelihood.of(model, measure(model, 1.7, rng))
     (before, sigma), (after, _) = map(peak_and_width, (true, Blinding(KEY)(true)))
-    assert sigma > 1.05 * true.amplitude()[1]
+    assert sigma > 1.05 * least_squares(true)[1]
     assert (after - before) / sigma == pytest.approx(_draw(KEY, "wide"), abs=0.1)
 
 
@@ -83,7 +83,9 @@ def test_other_settings_keep_the_shift_and_a_moved_prior_does_not_mirror_it(rng)
 
     model = model_of("luminous1")
     true = Likelihood.of(model, measure(model, 1.8, rng))
-    other = Likelihood.of(replace(model, theta_min=40), measure(model, 2, rng, patches=50))
+    other = Likelihood.of(
+        replace(model, kept=BINS.centres > 40), measure(model, 2, rng, patches=50)
+    )
     k, b = shift(true), np.sqrt(least_squares(true)[0])
     assert shift(with_setup(other, prior=(0.5, 4))) == pytest.approx(k)
     forced = shift(with_setup(true, prior=(1, b) if k > 0 else (b, 3)))
@@ -103,7 +105,7 @@ def test_v20_scheme_moves_chi2_as_designed_or_refuses(rng):
     true = Likelihood.of(model, measure(model, 1.8, rng))
     root = np.linalg.inv(true.whitening)
     benign = replace(true, w=model(1.8) + root @ np.array([2, -2, 2, -2, 2, -2]))
-    chi2 = np.square(blind(benign).residuals(np.array([1.78, 1.82]))).sum(axis=1)
+    chi2 = np.square(blind(benign).residuals(model.alike(np.array([1.78, 1.82])))).sum(axis=1)
     assert np.isclose(chi2, 24).sum() == 1
     with pytest.raises(InputError, match="from the identity"):
         blind(replace(true, w=model(1.8) + root @ np.array([2, -2, 2, -2, 2, 0])))

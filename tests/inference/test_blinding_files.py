@@ -53,6 +53,10 @@ def test_changes_are_judged_against_the_first_unblinding(path):
     assert len(record_path(path).read_text().splitlines()) == 2
     assert unblinding_note(path, first)["changed_after_unblinding"] == []
     assert unblinding_note(path, later)["changed_after_unblinding"] == ["extra", "fits.min_scale"]
+    record_path(path).unlink()
+    record_unblinding(path, first, code="a", data="b")
+    note = unblinding_note(path, first, code="a", data="c")
+    assert note["changed_after_unblinding"] == ["the data"]
     record_path(path).write_text("")
     with pytest.raises(InputError, match="damaged"):
         unblinding_note(path, first)

@@ -43,7 +43,9 @@ def judged(table: Table, samples: int) -> Table:
         chance = FALSE_ALARMS["null tests"] / samples
         chance /= sum(SHARES[name] for name in {*family[own], "scale"})
         limit = chance * SHARES[kind] / np.sum(own & (family == kind))
-        follows = np.fmin(row["p_trend_after"], row["p_cross_after"]) < limit / 2
+        # A map has two tests. Two samples have one between them.
+        limit *= 2 if kind == "sample" else 0.5
+        follows = np.fmin(row["p_trend_after"], row["p_cross_after"]) < limit
         # A noisy map is shallower on small scales, which does no harm.
         large, small = row["slope_large"], row["slope_small"]
         diluted = -2 * row["slope_change_err"] <= small * np.sign(large) <= abs(large)

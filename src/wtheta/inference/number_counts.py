@@ -7,7 +7,7 @@ Bessel transforms are FFTs in ln χ, on one grid that every n(z) shares.
 
 from collections.abc import Sequence
 from functools import cache, cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy import fft
@@ -26,6 +26,8 @@ MAX_Z = 6
 POINTS, STEP = 8192, 0.0015
 CHI, K = (first * np.exp(STEP * np.arange(POINTS)) for first in (0.25, 5e-5))
 """In Mpc and its inverse."""
+NEAREST = 5
+"""In Mpc. Any n(z) fades out below this, since the transforms are periodic."""
 EXACT = ELL < 3000
 """The multipoles at which Limber's approximation is corrected. That fades out towards the last."""
 HUBBLE_LENGTH = 2997.92458
@@ -45,9 +47,10 @@ class Projector:
     """Distances, growth and power on the grid, for one cosmology."""
 
     def __init__(self, cosmology: Cosmology):
-        self.cosmology, self.ccl = cosmology, ccl_cosmology(cosmology)
+        self.cosmology = cosmology
         z = np.expm1(np.linspace(0, np.log(1.1 + MAX_Z), 2000))
         distances = self.ccl.comoving_radial_distance(1 / (1 + z))
+        self.farthest = 1.2 * distances[-1]
         self.z = np.interp(CHI, distances, z)
         self.z_edges = np.interp(
             np.r_[CHI, CHI[-1] * np.exp(STEP)] / np.exp(STEP / 2), distances, z
@@ -55,11 +58,16 @@ class Projector:
         self.growth = self.ccl.growth_factor(1 / (1 + self.z))
         self.rate = self.ccl.growth_rate(1 / (1 + self.z))
 
+    @property
+    def ccl(self) -> Any:
+        return ccl_cosmology(self.cosmology)
+
     def kernels(self, versions: Sequence[Redshifts], magnification: float) -> Kernels:
         """`magnification` is the slope s = d log₁₀ N / dm at the sample's limit."""
         shares = np.array([nz.shares(self.z_edges) for nz in versions])
         if shares.sum(axis=1).min() < 0.99:
             raise InputError(f"An n(z) lies beyond z = {MAX_Z}, or at z = 0. Check its table.")
+        shares *= np.exp(-((NEAREST / CHI) ** 2))
         behind = (np.cumsum(x[:, ::-1], axis=1)[:, ::-1] for x in (shares, shares / CHI))
         strength = 1.5 * self.cosmology.omega_m * (self.cosmology.h / HUBBLE_LENGTH) ** 2
         lensing = strength * (1 + self.z) * CHI * (next(behind) - CHI * next(behind))
@@ -78,7 +86,9 @@ class Projector:
         separable = np.interp((ELL[EXACT, None] + 0.5) / CHI, K, today, 0, 0) * self.growth**2
         ours = self._transformed(first)
         theirs = ours if second is first else self._transformed(second)
-        exact = (ours * (today * STEP * 2 / np.pi).astype(np.float32)) @ theirs.swapaxes(1, 2)
+        # No galaxy is far enough to reach lower k. What lies there has wrapped round from high k.
+        weights = today * (K * self.farthest > ELL[EXACT, None, None]) * STEP * 2 / np.pi
+        exact = (ours * weights.astype(np.float32)) @ theirs.swapaxes(1, 2)
         exact = np.moveaxis(exact, 0, -1).reshape(*spectra.shape[:-1], -1)
         fading = np.exp(-((2 * ELL[EXACT] / ELL[EXACT][-1]) ** 4))
         spectra[..., EXACT] += fading * (exact - _limber(first, second, separable))

@@ -4,6 +4,7 @@ Observing conditions act in each place alone, so their slope is the same on ever
 holds real structure is steeper on the scales where that structure makes up more of it.
 """
 
+from wtheta.nulls.whitening import Whitening
 from typing import NamedTuple
 
 import numpy as np
@@ -27,14 +28,11 @@ class ByScale(NamedTuple):
 
 
 class Slopes:
-    """Against standardised maps, with the noise that some mocks have on each scale."""
+    """Against standardised maps, with one sample's noise."""
 
-    def __init__(self, templates: Templates, mocks: np.ndarray):
-        self.templates, self.pyramid = templates, templates.cells.pyramid
-        details = [scatter(level.T) for level in self.pyramid.details(mocks)]
-        self.noise = np.sqrt(self.pyramid.variances(details)).astype(np.float32)
-        self.maps = self._whitened(templates.standard)
-        self.sizes = list(map(len, details))
+    def __init__(self, templates: Templates, whitening: Whitening):
+        self.templates, self._whitened, self.sizes = templates, whitening, whitening.sizes
+        self.maps = whitening(templates.standard)
 
     def __call__(self, contrasts: np.ndarray) -> np.ndarray:
         """Each map's slope when it is fitted alone, by (all scales or large ones, contrast, map).
@@ -69,10 +67,6 @@ class Slopes:
             line = self.templates.standard[:, k]
             bends.append(hinges - np.outer(line, shares * line @ hinges))
         return self._whitened(np.hstack(bends))
-
-    def _whitened(self, maps: np.ndarray) -> np.ndarray:
-        details = self.pyramid.details(maps.astype(np.float32, copy=False))
-        return np.vstack([own / noise for own, noise in zip(details, self.noise, strict=True)])
 
 
 def _inverse(products: np.ndarray) -> np.ndarray:

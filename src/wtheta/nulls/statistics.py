@@ -1,5 +1,7 @@
 """The null tests of each sample, as rows of one table."""
 
+from wtheta.nulls.whitening import Whitening
+from functools import cached_property
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
@@ -9,7 +11,7 @@ import numpy as np
 from wtheta.clustering.estimator import Measurement
 from wtheta.nulls.cells import Cells
 from wtheta.nulls.chance import clean_contrasts, scatter, significance
-from wtheta.nulls.slopes import Slopes
+from wtheta.nulls.slopes import SMALL_LEVELS, Slopes
 from wtheta.nulls.templates import BINS, Templates
 from wtheta.sky.maps import Selection
 from wtheta.sky.redshifts import Redshifts
@@ -65,11 +67,20 @@ class Tested:
             judged / judged.sum() / error,
         )
 
+    @property
+    def with_mocks(self) -> np.ndarray:
+        """The two `contrasts`, and then the mocks."""
+        return np.c_[self.contrasts.astype(np.float32), self.mocks]
+
+    @cached_property
+    def whitening(self) -> Whitening:
+        return Whitening(self.cells.pyramid, self.mocks)
+
 
 def against_maps(tested: Tested, templates: Templates) -> Iterator[dict[str, Any]]:
     """A row for each map: the trend of the density, the cross-correlation, and the two slopes."""
-    both = np.c_[tested.contrasts.astype(np.float32), tested.mocks]
-    slopes = Slopes(templates, tested.mocks)
+    both = tested.with_mocks
+    slopes = Slopes(templates, tested.whitening)
     density, slope = templates.binned(both), slopes(both)
     cross = tested.cells.correlations(both, templates.standard)
     scales = slopes.by_scale(tested.contrasts[:, 1] + tested.log_selection, tested.mocks)
@@ -104,20 +115,23 @@ def against_maps(tested: Tested, templates: Templates) -> Iterator[dict[str, Any
 
 
 def between(first: Tested, second: Tested) -> dict[str, Any]:
-    """A row for two samples that are apart, with what their correlation implies for the first."""
-    cells, weights = first.cells, first.weights
-    cross = cells.paired_correlations(*(np.c_[t.contrasts, t.mocks] for t in (first, second)))
-    autos = [
-        np.abs(cells.paired_correlations(t.contrasts, t.contrasts)[1] @ weights)
-        for t in (first, second)
-    ]
-    mean = cross @ weights
-    excess = (np.abs(mean[:2]) - GENUINE * np.sqrt(np.prod(autos))).clip(min=0)
+    """A row for two samples that are apart, with what their correlation implies for the first.
+
+    As for a map, it is tested on all scales and on the large ones alone.
+    """
+    cross = first.cells.paired_correlations(first.with_mocks, second.with_mocks)
+    mean = cross @ first.weights
+    a, b = (own.whitening(own.with_mocks) for own in (first, second))
+    starts, p = (0, sum(first.whitening.sizes[:SMALL_LEVELS])), []
+    for x, y in ((a[start:], b[start:]) for start in starts):
+        sizes = np.linalg.norm(x, axis=0) * np.linalg.norm(y, axis=0)
+        coefficient = (np.sum(x * y, axis=0) / sizes.clip(min=1e-30))[:, None]
+        p.append(significance((np.abs(coefficient[:2]) - GENUINE).clip(min=0), coefficient[2:]).p)
     return {
         **_by_version("implied", mean[:2]),
         "implied_err": scatter(mean[2:]),
-        **_by_version("p_cross", significance(excess[:, None], mean[2:, None]).p),
-        **_curves(cells, cross),
+        **_by_version("p_cross", (2 * np.min(p, axis=0)).clip(max=1)),
+        **_curves(first.cells, cross),
     }
 
 
