@@ -78,6 +78,10 @@ class Verdict:
         return Verdict(own, [(samples[0], samples[-1])])
 
     @property
+    def without_notes(self) -> "Verdict":
+        return Verdict((check for check in self.checks if check.status), self.correlations)
+
+    @property
     def status(self) -> Status:
         """The worst of the checks'. Without any test, it is inconclusive."""
         found = {check.status for check in self.checks}

@@ -9,6 +9,5 @@ from wtheta.workflow.job import job
 with job(snakemake) as provenance:
     files, output, params = snakemake.input, snakemake.output, snakemake.params
     verdict = write_report(output.page, files.sections, params.config, params.logs, files.linked)
-    store.write_table(
-        output.verdict, verdict.table, replace(provenance, settings={}).judged(verdict)
-    )
+    provenance = replace(provenance, settings={}).judged(verdict.without_notes)
+    store.write_table(output.verdict, verdict.table, provenance)

@@ -14,8 +14,8 @@ MAX_CHANCE = 0.25
 MOST_NAMED = 5
 
 SUBJECTS = {
-    "tracer": "the maps that it was corrected for",
-    "checked": "the maps that it was not corrected for",
+    "tracer": "the maps that the correction was offered",
+    "checked": "the maps that are only checked",
     "position": "position on the sky",
     "sample": "the samples at other redshifts",
 }

@@ -4,13 +4,13 @@ Observing conditions act in each place alone, so their slope is the same on ever
 holds real structure is steeper on the scales where that structure makes up more of it.
 """
 
-from wtheta.nulls.whitening import Whitening
 from typing import NamedTuple
 
 import numpy as np
 
 from wtheta.nulls.chance import scatter
 from wtheta.nulls.templates import Templates
+from wtheta.nulls.whitening import Whitening
 
 SMALL_LEVELS = 3
 RIDGE = 1e-5

@@ -1,9 +1,8 @@
 """The null tests of each sample, as rows of one table."""
 
-from wtheta.nulls.whitening import Whitening
-from functools import cached_property
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from wtheta.nulls.cells import Cells
 from wtheta.nulls.chance import clean_contrasts, scatter, significance
 from wtheta.nulls.slopes import SMALL_LEVELS, Slopes
 from wtheta.nulls.templates import BINS, Templates
+from wtheta.nulls.whitening import Whitening
 from wtheta.sky.maps import Selection
 from wtheta.sky.redshifts import Redshifts
 from wtheta.sky.sample import Sample
@@ -21,8 +21,8 @@ VERSIONS = ("before", "after")
 """The correction."""
 LEAST_AUTO = 0.1
 """A standardised map counts as correlated by at least this, so that noise implies nothing."""
-PHOTO_Z_SCATTER, MOST_OVERLAP = 0.05, 0.03
-"""Samples are apart if their n(z) overlap by less than this, after that blur times 1 + z."""
+BLUR, BLUR_IF_UNKNOWN, MOST_OVERLAP = 0.02, 0.05, 0.03
+"""Samples are apart if their n(z) overlap by less than that, after a blur times 1 + z."""
 UNEVEN = 0.1
 """The share by which a slope may change with scale through curves that are left out."""
 GENUINE = 0.05
@@ -136,9 +136,12 @@ def between(first: Tested, second: Tested) -> dict[str, Any]:
 
 
 def are_apart(first: Redshifts, second: Redshifts) -> bool:
-    """Whether two samples share no structure, even if their n(z) are of photometric redshifts."""
+    """Whether two samples share no structure, even if their n(z) have tails that are not known."""
     z = np.linspace(0, max(first.z[-1], second.z[-1]) + 1, 400)
-    a, b = (nz.blurred(PHOTO_Z_SCATTER).shares(z) for nz in (first, second))
+    a, b = (
+        nz.blurred(BLUR_IF_UNKNOWN if nz.unknown_errors else BLUR).shares(z)
+        for nz in (first, second)
+    )
     return bool(a @ b < MOST_OVERLAP * np.linalg.norm(a) * np.linalg.norm(b))
 
 

@@ -44,9 +44,8 @@ def clustering_section(
     autos, crosses = ([p for p in final if (p[0] == p[1]) == auto] for auto in (True, False))
     caption = (
         f"{titled('The angular correlation function', analysis)}: how much more often than by "
-        f"chance two galaxies lie an angle θ apart. It is {next(iter(stages))}"
-        f"{', after a correction for observing conditions' * ('calibrated' in stages)}, and has "
-        "jackknife errors."
+        "chance two galaxies lie an angle θ apart, times θ. It is "
+        f"{'not ' * ('corrected' not in stages)}corrected for observing conditions."
     )
     section.pictures.append(Picture("answer", caption, overview(final, autos), lead=True))
     if len(assessment):
@@ -135,8 +134,11 @@ def correlation_matrices(
         for end in ends[:-1]:
             ax.axhline(end, color="black", lw=0.4)
             ax.axvline(end, color="black", lw=0.4)
-        ax.set_xticks(middles, names, rotation=30, ha="right")
-        ax.set_yticks(middles, names)
+        if len(blocks) > 1:
+            ax.set_xticks(middles, names, rotation=30, ha="right")
+            ax.set_yticks(middles, names)
+        else:
+            ax.set(xlabel="angular bin", ylabel="angular bin")
         ax.set_title(title)
     figure.colorbar(image, ax=axes, label="correlation coefficient", shrink=0.8)
     return figure

@@ -15,7 +15,8 @@ from wtheta.report.section import Listing, Picture, Section, listing, titled
 SHOWN = 4
 """Maps for each sample: those that did not pass, and then those that matter most."""
 VERSIONS = {"before": "uncorrected", "after": "corrected"}
-USES = {"tracer": "corrected for", "checked": "only checked", "position": "position"}
+BAND = "The band is the ±1σ scatter of mocks without systematics."
+USES = {"tracer": "offered", "checked": "only checked", "position": "position"}
 
 
 def null_tests_section(analysis: str, table: Table, samples: Sequence[str]) -> Section:
@@ -24,13 +25,12 @@ def null_tests_section(analysis: str, table: Table, samples: Sequence[str]) -> S
     if not len(table):
         return section
     maps, apart = table[table["kind"] != "sample"], table[table["kind"] == "sample"]
-    section.main = True
     section.tables.append(_listing(vstack([_leading(maps, name) for name in samples])))
     section.pictures += _pictures(maps)
     if len(apart):
         caption = (
-            "Cross-correlations between samples at different redshifts. They share no structure, "
-            "so anything beyond the band of mocks and a little lensing is a shared systematic."
+            "Cross-correlations between samples at different redshifts. A systematic that "
+            "they share would show here, even if no map follows it. " + BAND
         )
         once = apart[[samples.index(r["sample"]) < samples.index(r["map"]) for r in apart]]
         section.pictures.append(Picture("apart", caption, separated(once)))
@@ -62,7 +62,8 @@ def _listing(rows: Table) -> Listing:
     caption = (
         f"For each sample, up to {SHOWN} maps: any that failed, and then those that matter most. "
         "Arrows lead from before the correction to after it, and p is after it. Of so many tests, "
-        "some have a small p by chance, which the verdict allows for."
+        "some have a small p by chance, which the verdict allows for. A sample that the correction "
+        "left alone has no arrows here, and one curve below."
     )
     return listing(caption, rows, columns)
 
@@ -83,10 +84,9 @@ def _pictures(maps: Table) -> Iterator[Picture]:
         "7–100′. Maps that are alike share one effect, so these do not add up."
     )
     yield Picture("ranking", caption, ranking(maps))
-    band = "The band is the scatter of mocks without systematics."
-    caption = f"Density against the maps in the table, in tenths of the area. {band}"
+    caption = f"Density against the maps in the table, in tenths of the area. {BAND}"
     yield Picture("trends", caption, trends(maps))
-    caption = f"The galaxies' cross-correlation with the same maps, scaled to unit variance. {band}"
+    caption = f"The galaxies' cross-correlation with the same maps, scaled to unit variance. {BAND}"
     yield Picture("cross_correlations", caption, cross_correlations(maps))
     if len(tested := maps[maps["scale_verdict"] != "-"]):
         caption = (
@@ -97,9 +97,9 @@ def _pictures(maps: Table) -> Iterator[Picture]:
 
 
 def _finished(last: Axes, ylabel: str = "") -> Figure:
-    """The figure of a panel, with that panel's legend."""
+    """The figure of a panel, with the fullest legend that any has."""
     figure = cast(Figure, last.figure)
-    style.shared_legend(figure, last)
+    style.shared_legend(figure, max(figure.axes, key=lambda ax: len(ax.lines)))
     if ylabel:
         figure.supylabel(ylabel, fontsize=9)
     return figure
@@ -114,7 +114,9 @@ def _by_map(table: Table) -> Iterator[tuple[Axes, Table, np.ndarray]]:
     samples = _samples(table)
     ranked = table[np.argsort(-table["implied_before"], kind="stable")]
     names = list(dict.fromkeys(ranked["map"].tolist()))
-    _, axes = style.panels(len(samples), columns=6, height=1.2 + 0.16 * len(names), sharey=True)
+    _, axes = style.panels(
+        len(samples), columns=6, height=1.2 + 0.16 * len(names), sharex=True, sharey=True
+    )
     for ax, sample in zip(axes, samples, strict=True):
         rows = table[table["sample"] == sample]
         ax.set_yticks(-np.arange(len(names)), map(style.plain, names))

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from wtheta.report.section import Listing, Picture, Section, listing, titled
 from wtheta.report.sky import sky_maps
-from wtheta.report.style import panels, plain
+from wtheta.report.style import panels, stacked
 from wtheta.selection.methods import SomView, tracers_in
 from wtheta.sky.maps import Selection
 from wtheta.verdict import Check
@@ -79,7 +79,7 @@ def som_planes(
     figure, axes = panels(len(planes) + 1, columns=4, height=2.3)
     for ax, (name, plane) in zip(axes, planes.items(), strict=False):
         figure.colorbar(ax.imshow(plane, "viridis", origin="lower"), shrink=0.8)
-        ax.set_title(plain(name))
+        ax.set_title(stacked(name))
     reach = max(np.percentile(np.abs(contrast), 95), 1e-3)
     image = axes[-1].imshow(contrast[clusters], "RdBu_r", vmin=-reach, vmax=reach, origin="lower")
     figure.colorbar(image, shrink=0.8)

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.colors import Normalize, TwoSlopeNorm
 from matplotlib.figure import Figure
 
-from wtheta.report.style import WIDTH, plain
+from wtheta.report.style import WIDTH, stacked
 from wtheta.sky.maps import SkyMap
 from wtheta.sky.pieces import fields_of
 from wtheta.sky.pixels import pixel_size, pixels_of, sky_angles, unit_vectors, unwrapped
@@ -35,8 +35,9 @@ def sky_maps(grid: SkyMap, maps: Mapping[str, np.ndarray], *, contrast: bool = F
             image = ax.imshow(picture, "RdBu_r", norm, origin="lower", extent=extent, aspect="auto")
             ax.set(facecolor="#cccccc", ylabel="Dec [deg]")
             ax.xaxis.set_major_formatter(lambda ra, _: f"{ra % 360:g}")
-        axes[-1].set_xlabel("RA [deg]")
-        row.colorbar(image, ax=axes, label=plain(name), pad=0.01, aspect=12, format="%.4g")
+        for ax in axes if side_by_side else axes[-1:]:
+            ax.set_xlabel("RA [deg]")
+        row.colorbar(image, ax=axes, label=stacked(name), pad=0.01, aspect=12, format="%.4g")
     return figure
 
 

@@ -85,6 +85,11 @@ def plain(text: str) -> str:
     return " " * text.startswith("_") + text.replace("$", r"\$")
 
 
+def stacked(label: str) -> str:
+    """The same, with any unit on a line of its own."""
+    return plain(label).replace(" [", "\n[", 1)
+
+
 def shared_legend(figure: Figure, ax: Axes, columns: int = 5) -> None:
     """The legend of one panel, above them all."""
     handles, labels = ax.get_legend_handles_labels()
