@@ -44,7 +44,7 @@ benchmark: demo
 	set -e; for script in redshifts fits masks scaling; do \
 	    echo "## $$script"; .venv/bin/python benchmarks/$$script.py; done
 
-# About an hour on two cores. If it is stopped, it goes on where it was.
+# About an hour and a half on two cores. If it is stopped, it goes on where it was.
 benchmark-correction: install
-	set -e; for script in correction exports rivals covariance; do \
+	set -e; for script in correction exports rivals covariance checks coverage; do \
 	    echo "## $$script"; .venv/bin/python benchmarks/$$script.py; done

@@ -1,4 +1,4 @@
-"""Blinded fits of six samples, against calling CCL in each likelihood. Needs no results."""
+"""A blinded joint fit of five bins, against calling CCL in each likelihood. Needs no results."""
 
 import sys
 from pathlib import Path
@@ -7,45 +7,58 @@ import numpy as np
 import pyccl
 from common import row, timed
 
+from wtheta.clustering.bins import Bins
 from wtheta.inference.blinding import Blinding
+from wtheta.inference.data import Data, Entries
 from wtheta.inference.fit import Fit, fit_bias
+from wtheta.inference.model import Setup, joint_model
 from wtheta.inference.posterior import WALKERS
-from wtheta.inference.setup import true_redshifts
+from wtheta.simulate.lenses import BINS
 from wtheta.theory import ELL, MICE, ccl_cosmology
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from fitted import KEY, TRUTH, measure, model_of
+from fitted import KEY, footprint
 
-CALLS = 20
+ANGLES, NAMES = Bins(10, 250, 14), list(BINS)
+AUTOS = [(name, name) for name in NAMES]
+CROSSES = [(a, b) for k, a in enumerate(NAMES) for b in NAMES[k + 1 :]]
 
 
-def fit_all() -> list[Fit]:
-    """Includes CAMB and the tables."""
-    rng = np.random.default_rng(1)
-    return [
-        fit_bias(model_of(name), measure(model_of(name), b, rng), blinding=Blinding(KEY), seed=1)
-        for name, b in TRUTH.items()
+def fit(pairs: list[tuple[str, str]], **priors: float) -> Fit:
+    """With the tables, and in the first call CAMB."""
+    setups = [
+        Setup(name, lens.redshifts, magnification=0.8, **priors) for name, lens in BINS.items()
     ]
+    entries = Entries.of(pairs, ANGLES)
+    model = joint_model(setups, entries, MICE, "full", dict.fromkeys(NAMES, footprint()), {})
+    sigma, w = 1.5e-3 * entries.theta**-0.3, np.zeros(len(entries.theta))
+    w[model.kept] = model(1.8)
+    data = Data(entries, np.random.default_rng(1).normal(w, sigma), np.diag(sigma**2))
+    return fit_bias(model, data, blinding=Blinding(KEY), seed=1)
 
 
-def seconds_with_ccl(fit: Fit) -> float:
-    """The same chain, scaled from a few calls: CAMB already run, and no average over the bins."""
-    cosmology, model = ccl_cosmology(MICE), fit.likelihood.model
+def seconds_with_ccl() -> float:
+    """For the autocorrelations once, with CAMB already run, in Limber's approximation."""
+    cosmology = ccl_cosmology(MICE)
 
-    def predict(b: float, dz: float) -> np.ndarray:
-        nz = true_redshifts(fit.setup.redshifts, dz)
-        bias = (nz.z, np.full_like(nz.z, b))
-        tracer = pyccl.NumberCountsTracer(cosmology, dndz=(nz.z, nz.n), bias=bias, has_rsd=False)
-        spectrum = pyccl.angular_cl(cosmology, tracer, tracer, ELL)
-        theta = model.bins.centres[model.kept] / 60
-        return pyccl.correlation(cosmology, ell=ELL, C_ell=spectrum, theta=theta)
+    def tracer(name: str) -> pyccl.Tracer:
+        nz = BINS[name].redshifts
+        bias = nz.z, np.full_like(nz.z, 1.8)
+        return pyccl.NumberCountsTracer(cosmology, dndz=(nz.z, nz.n), bias=bias, has_rsd=False)
 
-    _, seconds = timed(lambda: list(map(predict, fit.chain.b[:CALLS], fit.chain.dz[:CALLS])))
-    return seconds / CALLS * WALKERS * fit.chain.steps
+    def predict(a: str, b: str) -> np.ndarray:
+        spectrum = pyccl.angular_cl(cosmology, tracer(a), tracer(b), ELL)
+        return pyccl.correlation(cosmology, ell=ELL, C_ell=spectrum, theta=ANGLES.centres / 60)
+
+    return timed(lambda: [predict(*pair) for pair in AUTOS])[1]
 
 
-fits, ours = timed(fit_all)
-usual = sum(map(seconds_with_ccl, fits))
-calls = WALKERS * sum(fit.chain.steps for fit in fits)
-row("Six blinded fits, with CAMB and the tables", f"{ours:.1f} s", f"{calls:,} likelihoods")
-row("The same chains, calling CCL each time (scaled)", f"{usual:.0f} s", f"{usual / ours:.0f}×")
+row("Five bins", "Time", "Likelihoods", "Speed-up over CCL in each (scaled)")
+row(*["---"] * 4)
+for label, pairs, priors in (
+    ("All 15 correlations, with shifts and stretches", AUTOS + CROSSES, {"stretch_width": 0.05}),
+    ("Autocorrelations, with shifts", AUTOS, {}),
+):
+    found, ours = timed(lambda: fit(pairs, dz_width=0.007, **priors))  # noqa: B023
+    calls = WALKERS * found.chain.steps
+    row(label, f"{ours:.1f} s", f"{calls:,}", f"{calls * seconds_with_ccl() / ours:.0f}×")
