@@ -16,6 +16,7 @@ import sacc
 import skies
 from astropy.table import QTable, Table
 from outside_method import Binned
+from pages import read_report
 from runs import ROOT, Run
 
 import wtheta as wt
@@ -150,6 +151,7 @@ def test_a_method_from_outside_is_corrected_calibrated_and_validated(sky, monkey
     np.testing.assert_allclose(
         Table.read(run.results / "bright/wtheta.ecsv")["w"], result.w, rtol=1e-6
     )
+    read_report(run.results / "report.html", ["With ridge instead"])
     theirs = Table.read(run.results / "validation/recovery.ecsv")[1]
     assert theirs["recovered_sigma"] == pytest.approx(row["recovered_sigma"], rel=1e-4)
     assert len(Table.read(run.results / "bright/randoms/binned/clones.fits")) > 2 * len(

@@ -17,7 +17,9 @@ QUICK = {
     "tracer_nside": 128,
     "measure": {"theta": [30, 100], "bins": 3, "patches": 12},
     "mocks": {"count": 3, "nside": 128},
+    "calibration": {"mocks": 20},
     "clones": 0,
+    "compare": [],
 }
 SURVEYS = {
     "no tracer, six samples, redshifts": {
@@ -25,16 +27,14 @@ SURVEYS = {
         "samples": SIX,
     },
     "one tracer, six samples, no mocks": {
-        "survey": {"catalogue": "galaxies.fits", "mask": "mask.fits"},
-        "samples": SIX,
+        "survey": {"counts": "counts.fits", "mask": "mask.fits"},
+        "samples": dict.fromkeys(SIX),
         "tracers": {"map0": {"map": "map0.fits", "value_unit": UNIT}},
         "calibration": {"mocks": 0},
-        "compare": [],
     },
     "thirty tracers, one sample": {
         "survey": {"counts": "counts.fits", "mask": "mask.fits"},
         "tracers": {f"map{k}": {"map": f"map{k}.fits", "check_only": k == 1} for k in range(30)},
-        "calibration": {"mocks": 20},
     },
 }
 

@@ -30,7 +30,8 @@ _GUIDE = """
 # survey:
 #   catalogue: resources/galaxies.fits # FITS, Parquet, ECSV, CSV or text
 #   mask: resources/mask.fits # HEALPix or HealSparse; or give `randoms`, a table of points
-#   redshift: z # the column whose histogram is n(z)
+#   redshift: z # the column that gives n(z)
+#   redshift_error: 0.02 # times 1 + z; or a column; or 0 for spectra
 # tracers: # observing conditions; without any, w(theta) is not corrected
 #   seeing: { map: resources/seeing.fits }
 #   depth: { column: MAG_LIM_r } # averaged over the galaxies in each pixel

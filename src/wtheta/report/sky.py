@@ -1,6 +1,7 @@
 """Maps of the footprint."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import Normalize, TwoSlopeNorm
@@ -12,7 +13,8 @@ from wtheta.sky.pieces import fields_of
 from wtheta.sky.pixels import pixel_size, pixels_of, sky_angles, unit_vectors, unwrapped
 
 MAX_FIELDS = 3
-COLUMNS = 1200
+LOOK: dict[str, Any] = {"origin": "lower", "aspect": "auto", "interpolation": "nearest"}
+COLUMNS, MAX_ROWS = 1200, 400
 
 
 def sky_maps(grid: SkyMap, maps: Mapping[str, np.ndarray], *, contrast: bool = False) -> Figure:
@@ -32,7 +34,7 @@ def sky_maps(grid: SkyMap, maps: Mapping[str, np.ndarray], *, contrast: bool = F
         norm = _norm(values, contrast)
         for ax, (index, extent) in zip(axes, views, strict=True):
             picture = np.where(index >= 0, values[index], np.nan)
-            image = ax.imshow(picture, "RdBu_r", norm, origin="lower", extent=extent, aspect="auto")
+            image = ax.imshow(picture, "RdBu_r", norm, extent=extent, **LOOK)
             ax.set(facecolor="#cccccc", ylabel="Dec [deg]")
             ax.xaxis.set_major_formatter(lambda ra, _: f"{ra % 360:g}")
         for ax in axes if side_by_side else axes[-1:]:
@@ -65,7 +67,7 @@ def _view(grid: SkyMap, ra: np.ndarray, dec: np.ndarray) -> tuple[np.ndarray, tu
     left, right = ra.max() + pad, ra.min() - pad
     low, high = max(dec.min() - pad, -90), min(dec.max() + pad, 90)
     shape = (high - low) / ((left - right) * np.cos(np.radians((low + high) / 2)))
-    rows = int(np.clip(COLUMNS * shape, 50, COLUMNS))
+    rows = int(np.clip(COLUMNS * shape, 50, MAX_ROWS))
     x, y = np.meshgrid(np.linspace(left, right, COLUMNS), np.linspace(low, high, rows))
     pixels = pixels_of(grid.nside, unit_vectors(x, y))
     return grid.index(pixels, grid.nside), (left, right, low, high)
