@@ -103,6 +103,7 @@ rule null_tests:
 rule result:
     input:
         unpack(galaxies),
+        unpack(lambda w: corrected(w.analysis) if w.analysis in CORRECTED else {}),
         nz=lambda w: each_sample(NZ, w.analysis),
         raw=lambda w: measured(w.analysis),
         uniform=lambda w: measured(w.analysis, UNIFORM),

@@ -2,7 +2,7 @@
 
 from astropy.table import vstack
 
-from wtheta.api.fit import bias_model
+from wtheta.api.fit import bias_model, fitted_data
 from wtheta.inference.coverage import coverage, fit_mocks
 from wtheta.io import store
 from wtheta.report.coverage import coverage_section
@@ -18,7 +18,9 @@ with job(snakemake) as provenance:
             outcome.measurements(outcome.pairs.index((name, name))),
         )
         versions = {
-            version: [result.of_mock(mock[k]).data(params.covariance) for mock in mocks]
+            version: [
+                fitted_data(result.of_mock(mock[k]), covariance=params.covariance) for mock in mocks
+            ]
             for k, version in enumerate(("corrected", "uncorrected"))
         }
         model = bias_model(versions["corrected"][0], params.cosmology, "limber", **settings)

@@ -131,7 +131,7 @@ def fit_bias(
         family: Samples of one family share a fit of passive evolution.
         cosmology: Any of the config's parameters. By default J21's.
         physics: `full`, or V20's `limber`, without distortions or magnification.
-        covariance: Of a result, another kind than its own.
+        covariance: Of a result, another kind than `hybrid`.
         mask: The footprint, for the integral constraint of a data vector from another code.
         scheme: Of the blinding: `shift`, or the paper's `v20`.
         among: The number of fits in the whole run, which share its false alarms.
@@ -166,7 +166,9 @@ def fitted_data(
     if not isinstance(source, Result) and store.holds_arrays(source):
         source = Result.load(source)
     if isinstance(source, Result):
-        data = source.data(covariance)
+        # A jackknife's fits are too low and too narrow, whichever patches it has.
+        usual: CovarianceKind = "hybrid" if source.kinship else "jackknife"
+        data = source.data(usual if covariance == "auto" else covariance)
     elif covariance == "auto":
         data = read_data_vector(source)
     else:

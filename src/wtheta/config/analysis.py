@@ -184,7 +184,7 @@ class Fitting(Section):
     """`full`, or the `limber` of Vakili et al. (2020), without redshift-space distortions or
     magnification. By default `full`, but `limber` for a synthetic survey, which is made so."""
     covariance: CovarianceKind = "auto"
-    """By default the data vector's. The paper's is `jackknife`."""
+    """Any kind of `measure.covariance`, by default `hybrid`. The paper's is `jackknife`."""
 
 
 class Analysis(Section):
