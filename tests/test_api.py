@@ -208,7 +208,7 @@ def test_several_samples_with_randoms(sky, rng, tmp_path):
     assert np.sum(clones["sample"] == "a") == np.sum(clones["z"] < 0.2) == 2 * len(samples["a"])
 
 
-def test_results_save_load_and_plot(result, tmp_path):
+def test_results_save_load_and_plot(sky, result, tmp_path):
     for suffix in ("fits", "ecsv", "sacc"):
         result.save(tmp_path / f"new/w.{suffix}")
     loaded = wt.Result.load(tmp_path / "new/w.fits")

@@ -51,7 +51,7 @@ def test_a_catalogue_and_a_map_of_counts_on_their_own_skies(tmp_path, rng, monke
     }
     run = Run(tmp_path, config)
     run.snakemake("wtheta")
-    assert {"recover", "null_tests", "joint_figures"} <= run.planned()
+    assert {"recover", "null_tests_figures", "joint_figures"} <= run.planned()
 
     keep = {"depth": [None, "99%"]}
     lens = wt.Survey(

@@ -34,6 +34,7 @@ RED = {
     "calibration": {"mocks": 20},
     "validation": {"samples": ["dense_0.3_0.6"]},
     "fitting": {"joint": True, "physics": "limber"},
+    "fits": {name: {"min_scale": 0} for name in ("dense_0.3_0.6", "luminous_0.4_0.7")},
 }
 
 
@@ -84,6 +85,7 @@ def test_the_release_reaches_the_report(run):
 
 def test_the_red_bins_have_their_true_bias(run):
     table = Table.read(run.results / "fits/bias_unblinded.ecsv")
+    print(table["sample", "b", "b_err"])
     assert len(set(table["fit"])) == 1 < len(table)
     assert (table["b_err"] < 0.35 * release.RED_BIAS).all()
     assert (np.abs(table["b"] - release.RED_BIAS) < 2.5 * table["b_err"]).all()
