@@ -18,6 +18,10 @@ from wtheta.io.redshifts import read_redshifts
 from wtheta.sky.counts import Pixelisation
 from wtheta.verdict import Check
 
+FORMATS = (
+    f"Give SACC with points of the type `{SACC_TYPE}`, a two-point FITS file, or a result that "
+    "wtheta saved."
+)
 POINT = np.array([0.995, 1, 1.005])
 """An angle that comes without edges is taken for a bin this narrow."""
 ARCMIN_RANGE = 5, 180 * 60
@@ -28,6 +32,8 @@ def read_data_vector(path: Path | str) -> Data:
     """Its w(θ). Any other two-point functions in the file are left out."""
     with reading(Path(path)), fits.open(path, memmap=False) as hdus:
         two_point = any(hdu.header.get("2PTDATA") for hdu in hdus)
+        if not (two_point or any("SACCTYPE" in hdu.header for hdu in hdus)):
+            raise InputError(f"{path} is no data vector. {FORMATS}")
         data, notes = _two_point(hdus, path) if two_point else _sacc(path)
     if notes.get("blinded"):
         raise InputError(f"{path} is a blinded likelihood. Fit the run's data_vector.sacc instead.")
@@ -63,10 +69,7 @@ def _sacc(path: Path | str) -> tuple[Data, dict[str, Any]]:
     whole = sacc.Sacc.load_fits(str(path))
     rows = whole.indices(SACC_TYPE) if len(whole) else []
     if not (len(rows) and whole.covariance):
-        raise InputError(
-            f"{path} has no w(θ) with a covariance. Give SACC with points of the type "
-            f"`{SACC_TYPE}`, a two-point FITS file, or a result that wtheta saved."
-        )
+        raise InputError(f"{path} has no w(θ) with a covariance. {FORMATS}")
     points = [whole.data[row] for row in rows]
     angles = [
         [point["theta_min"], point["theta"], point["theta_max"]]
