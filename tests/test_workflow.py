@@ -190,6 +190,8 @@ def test_the_report_opens_in_a_browser(run, tmp_path):
             errors,
             widths: [...document.images].map(image => image.naturalWidth),
             overflow: document.documentElement.scrollWidth > innerWidth,
+            enlarged: (image => { const w = image.width; image.click(); return image.width > w; })(
+                document.images[0]),
         });
     </script>"""
     (tmp_path / "page.html").write_text(page.replace("<head>", f"<head>{probe}"))
@@ -210,7 +212,7 @@ def test_the_report_opens_in_a_browser(run, tmp_path):
     command = ["chromium", *quiet, *options, "--dump-dom", (tmp_path / "page.html").as_uri()]
     dom = subprocess.run(command, capture_output=True, text=True, timeout=60, check=True).stdout
     seen = json.loads(re.search(r"<title>(.*?)</title>", dom)[1])
-    assert (seen["errors"], seen["overflow"]) == ([], False)
+    assert (seen["errors"], seen["overflow"], seen["enlarged"]) == ([], False, True)
     assert len(seen["widths"]) == page.count("<figure>") > 10
     assert min(seen["widths"]) > 0
     assert "zphot_ANNz2 &lt;= 0.2" in page

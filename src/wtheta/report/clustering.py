@@ -77,8 +77,9 @@ def _covariance(final: Measurements) -> Picture:
     notes, given = covariance_notes(final), np.concatenate([m.reported for m in final.values()])
     caption = (
         f"The jackknife's correlations between all {given.sum()} values of w, from "
-        f"{notes['patches']} patches. Within each block, θ grows up and to the right."
+        f"{notes['patches']} patches."
     )
+    caption += " Within each block, θ grows up and to the right." * (len(final) > 1)
     if notes["singular"]:
         caption += " This matrix cannot be inverted. The data vector has one that can."
     blocks = {label_of(pair): int(m.reported.sum()) for pair, m in final.items()}

@@ -50,10 +50,9 @@ def fits_section(
         "several can lie on one side of a good fit."
     )
     section.pictures.append(Picture("predictions", caption, predictions(fits, data)))
-    caption = (
-        f"The 68% and 95% regions of the bias and the redshift shift ({PAPER}, Fig. 15), or the "
-        "bias alone where the shift is fixed."
-    )
+    caption = f"The posterior of the bias ({PAPER}, Fig. 15)."
+    if summary["dz_err"].any():
+        caption += " Contours hold 68% and 95% of it, with the shift in redshift."
     section.pictures.append(Picture("posteriors", caption, posteriors(fits)))
     if len(passive):
         section.tables.append(_passive_table(passive, blinded))

@@ -120,7 +120,7 @@ def _by_map(table: Table) -> Iterator[tuple[Axes, Table, np.ndarray]]:
     for ax, sample in zip(axes, samples, strict=True):
         rows = table[table["sample"] == sample]
         ax.set_yticks(-np.arange(len(names)), map(style.plain, names))
-        ax.set_title(style.plain(sample))
+        ax.set(title=style.plain(sample), ylim=(0.5 - len(names), 0.5))
         ax.grid(axis="y", lw=0.3)
         yield ax, rows, -np.array(list(map(names.index, rows["map"])))
 

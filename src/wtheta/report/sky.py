@@ -48,6 +48,8 @@ def _norm(values: np.ndarray, contrast: bool) -> Normalize:
     if contrast:
         reach = max(-low, high, 1e-6)
         return Normalize(-reach, reach)
+    if low == high:
+        return Normalize(*sorted((0, high or 1)))
     return TwoSlopeNorm(middle, low, high) if low < middle < high else Normalize(low, high)
 
 

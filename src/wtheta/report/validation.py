@@ -55,8 +55,9 @@ def recovery_listing(table: Table, **more: str) -> Listing:
     caption = (
         "How far the mocks' mean w(θ) is from the truth over 7–100′, in σ of one mock, when a "
         "set-up's estimate of the selection is imprinted on them. `default` is this run's "
-        "correction, and `survey` a synthetic survey's own systematic."
+        "correction."
     )
+    caption += " `survey` is the synthetic survey's own systematic." * ("survey" in table["bias"])
     if np.isfinite(table["paper_biased_sigma"]).any():
         sizes |= {"paper_biased_sigma": "Paper, before", "paper_recovered_sigma": "Paper, after"}
         caption += " The paper's columns are Table 3 of Johnston et al. (2021), for KiDS-Bright."
