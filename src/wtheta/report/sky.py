@@ -49,7 +49,7 @@ def _norm(values: np.ndarray, contrast: bool) -> Normalize:
         reach = max(-low, high, 1e-6)
         return Normalize(-reach, reach)
     if low == high:
-        return Normalize(*sorted((0, high or 1)))
+        return Normalize(min(high, 0), max(high, 1))
     return TwoSlopeNorm(middle, low, high) if low < middle < high else Normalize(low, high)
 
 
