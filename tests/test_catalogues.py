@@ -43,11 +43,13 @@ def test_a_catalogue_and_a_map_of_counts_on_their_own_skies(tmp_path, rng, monke
             "qso": {
                 "survey": {"counts": "qso_counts.fits", "mask": "qso_mask.fits"},
                 "tracers": {"scan": "qso_depth.fits"},
+                "compare": [],
             }
         },
         "cross": [["total", "qso"]],
         "measure": {"edges": [10, 15, 30, 60], "patches": 16},
         "calibration": {"mocks": 20},
+        "compare": [],
     }
     run = Run(tmp_path, config)
     run.snakemake("wtheta")
@@ -59,7 +61,10 @@ def test_a_catalogue_and_a_map_of_counts_on_their_own_skies(tmp_path, rng, monke
     )
     qso = wt.Survey("qso_mask.fits", tracers={"scan": "qso_depth.fits"}, tracer_nside=256)
     samples = [lens.sample("lens.fits", redshift="z"), qso.counts("qso_counts.fits", name="qso")]
-    bins, options = wt.Bins.from_edges([10, 15, 30, 60]), {"mocks": 20, "patches": 16}
+    bins, options = (
+        wt.Bins.from_edges([10, 15, 30, 60]),
+        {"mocks": 20, "patches": 16, "compare": []},
+    )
     expected = wt.measure(samples, bins, cross=[("total", "qso")], **options)
     found = wt.Result.load(run.results / "bright/data_vector.fits")
     assert np.isnan(found.w).sum() == 2
@@ -76,7 +81,7 @@ def test_catwise_needs_at_most_fifteen_lines(real_data, tmp_path):
     text = example("docs/your-survey.md", "counts:")
     assert len(text.splitlines()) <= 15
     (tmp_path / "catwise").symlink_to(real_data / "catwise")
-    run = Run(tmp_path, yaml.safe_load(text) | {"calibration": {"mocks": 0}})
+    run = Run(tmp_path, yaml.safe_load(text) | {"calibration": {"mocks": 0}, "compare": []})
     run.snakemake("wtheta")
     result = wt.Result.load(run.results / "bright/data_vector.fits")
     assert ((result.w_uniform - result.w) > 2 * result.error).all()

@@ -65,6 +65,7 @@ def test_fifteen_lines_reach_a_calibrated_w_and_the_commands_work(folder):
         "calibration": {"mocks": 20},
         "measure": {"theta": [20, 100], "bins": 4},
         "setups": {"som": {"size": 20}},
+        "compare": [],
     }
     run = Run(folder, yaml.safe_load(OWN) | smaller)
     run.snakemake("wtheta", "randoms")

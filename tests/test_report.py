@@ -25,6 +25,7 @@ SURVEYS = {
     "no tracer, six samples, redshifts": {
         "survey": {"catalogue": "galaxies.fits", "randoms": "randoms.fits", "redshift": "z"},
         "samples": SIX,
+        "calibration": {"mocks": 64},
     },
     "one tracer, six samples, no mocks": {
         "survey": {"counts": "counts.fits", "mask": "mask.fits"},

@@ -152,7 +152,7 @@ def test_the_command_fits_as_the_library_does(rng, tmp_path, monkeypatch, capsys
     assert (tmp_path / "chain.paramnames").read_text().count("\n") == 3
     assert "Verdict: " in capsys.readouterr().out
     assert len(sacc.Sacc.load_fits("b.sacc").mean) == fit.table["dof"][0] + 2
-    fit.table.write("table.fits")
+    Table({"w": [1.0]}).write("table.fits")
     for arguments, message in (
         ("table.fits", "is no data vector"),
         ("b.sacc", "is a blinded likelihood"),

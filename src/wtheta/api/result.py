@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from astropy.table import Table, vstack
 
+from wtheta.api.cores import repeatable
 from wtheta.api.galaxies import Galaxies
 from wtheta.calibration.regression import Calibration
 from wtheta.checks.correction import assess, check_correction
@@ -205,6 +206,7 @@ class Result(Context):
         """Of the `covariance_kind`. This is the one in the data vectors that `save` writes."""
         return self.covariance_of(self.covariance_kind)
 
+    @repeatable
     def covariance_of(self, kind: CovarianceKind) -> np.ndarray:
         """`jackknife`, `gaussian`, `lognormal` or `hybrid`. Each has the calibration's noise."""
         if kind not in MEANINGS:

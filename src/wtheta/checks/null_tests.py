@@ -11,6 +11,8 @@ SHARES = {"checked": 0.65, "tracer": 0.15, "sample": 0.15, "scale": 0.05}
 """In which the kinds of test that a sample has share its false alarms. Position is `checked`."""
 MAX_CHANCE = 0.25
 """In σ of w. If chance implies more, a systematic of 1σ would not stand out by two errors."""
+MAX_CROSS = 1
+"""The same for the error of two samples' cross-correlation: 0.7σ if they are alike."""
 MOST_NAMED = 5
 
 SUBJECTS = {
@@ -52,7 +54,7 @@ def judged(table: Table, samples: int) -> Table:
         steeper = mapped and row["p_scale"] < chance * SHARES["scale"] / np.sum(own & is_map)
         structure = steeper and not diluted
         # Galaxies should follow a map that holds real structure, so that proves nothing.
-        unsure = structure or (row["kind"] != "sample" and row["implied_err"] > MAX_CHANCE)
+        unsure = structure or row["implied_err"] > (MAX_CROSS if kind == "sample" else MAX_CHANCE)
         trend = graded(failed=follows and not structure, unsure=unsure)
         scale = graded(failed=structure and kind == "tracer", unsure=structure)
         verdicts.append((trend, scale if mapped else "-"))
