@@ -39,6 +39,12 @@ def graded(*, failed: Any, unsure: Any = False) -> Status:
     return "fail" if failed else "inconclusive" if unsure else "pass"
 
 
+def worst(statuses: Iterable[str | None]) -> Status:
+    """Without any test, it is inconclusive."""
+    found = set(statuses)
+    return next((status for status in STATUSES if status in found), "inconclusive")
+
+
 def label_of(samples: Sequence[str]) -> str:
     """Of a correlation."""
     return " × ".join(dict.fromkeys(samples))
@@ -83,9 +89,7 @@ class Verdict:
 
     @property
     def status(self) -> Status:
-        """The worst of the checks'. Without any test, it is inconclusive."""
-        found = {check.status for check in self.checks}
-        return next((status for status in STATUSES if status in found), "inconclusive")
+        return worst(check.status for check in self.checks)
 
     @property
     def passed(self) -> bool:

@@ -19,13 +19,15 @@ with job(snakemake) as provenance:
     blinded, data = list(map(read_fit, snakemake.input.fits)), inputs.fitted
     check_key(params.state["key_path"], (fit.fingerprint for fit in blinded))
     announce("Before unblinding:", Verdict.joined(list(map(read_verdict, snakemake.input.fits))))
-    record_unblinding(**params.state, data=data_digest(data))
-    note = unblinding_note(**params.state, data=data_digest(data))
+    state = params.state | {"data": data_digest(data)}
+    record_unblinding(**state)
+    note = unblinding_note(**state)
     pairs = zip(blinded, data, strict=True)
     true = [fit_bias(fit.model, own, blinding=None, seed=params.seed) for fit, own in pairs]
     checks = [check for fit in true for check in check_fit(fit, len(true))]
     checks += [*check_history(note), *check_truth(summarise(true), params.truth)]
-    verdict = Verdict.joined([*(r.verdict for r in inputs.results.values()), Verdict(checks)])
+    measured = (result.verdict for result in dict.fromkeys(inputs.results.values()))
+    verdict = Verdict.joined([*measured, Verdict(checks)])
     section = fits_section(true, data, Cosmology(**params.cosmology), verdict, kids=params.kids)
     write_section(output.pop("figures"), section)
     write_section(output.pop("comparison"), unblinding_section(blinded, true, params.truth))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from astropy.table import Table
 
-from wtheta.verdict import FALSE_ALARMS, STATUSES, Check, Status, graded, listed
+from wtheta.verdict import FALSE_ALARMS, Check, graded, listed, worst
 
 SHARES = {"checked": 0.65, "tracer": 0.15, "sample": 0.15, "scale": 0.05}
 """In which the kinds of test that a sample has share its false alarms. Position is `checked`."""
@@ -87,7 +87,7 @@ def _checks(rows: Table) -> Iterator[Check]:
 
 
 def _follows(rows: Table, kind: str) -> Check:
-    status, p = _worst(rows["verdict"]), np.fmin(rows["p_trend_after"], rows["p_cross_after"])
+    status, p = worst(rows["verdict"]), np.fmin(rows["p_trend_after"], rows["p_cross_after"])
     if status == "pass":
         return Check(f"The density does not follow {SUBJECTS[kind]}.", status)
     if status == "inconclusive":
@@ -106,7 +106,7 @@ def _follows(rows: Table, kind: str) -> Check:
 
 
 def _scales(rows: Table) -> Check:
-    status = _worst(rows["scale_verdict"])
+    status = worst(rows["scale_verdict"])
     if status == "pass":
         return Check("No map's slope grows towards small scales.", status)
     odd = rows[rows["scale_verdict"] != "pass"]
@@ -120,10 +120,6 @@ def _scales(rows: Table) -> Check:
     if len(odd) > 1:
         remedy += " Related maps are named together: suspect sky, dust and stars first."
     return Check(text, status, remedy)
-
-
-def _worst(statuses: Sequence[str]) -> Status:
-    return next(status for status in STATUSES if status in list(statuses))
 
 
 def _named(names: Sequence[str]) -> str:

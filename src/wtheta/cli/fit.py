@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import wtheta
-from wtheta.cli.options import given, make_room
+from wtheta.cli.options import add_command, given, make_room
 from wtheta.errors import InputError
 
 BY_SAMPLE = {
@@ -18,8 +18,7 @@ BY_SAMPLE = {
 
 def add_to(commands: argparse._SubParsersAction) -> None:
     about = "fit the galaxy bias of every sample in a data vector, together"
-    fit = commands.add_parser("fit", help=about, description=about)
-    fit.set_defaults(run=_fit)
+    fit = add_command(commands, "fit", about, _fit)
     add = fit.add_argument
     add("data", type=Path, help="SACC, two-point FITS, or a result that wtheta saved")
     secret = fit.add_mutually_exclusive_group(required=True)

@@ -6,11 +6,12 @@ import shutil
 import sysconfig
 from pathlib import Path
 
+from wtheta.cli.options import add_command
+
 
 def add_to(commands: argparse._SubParsersAction) -> None:
     about = "set up a folder in which `snakemake` runs the workflow"
-    init = commands.add_parser("init", help=about, description=about)
-    init.set_defaults(run=_init)
+    init = add_command(commands, "init", about, _init)
     init.add_argument("folder", type=Path, metavar="DIR", help="files that it has are kept")
 
 

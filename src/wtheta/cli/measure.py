@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import wtheta
-from wtheta.cli.options import given, make_room
+from wtheta.cli.options import add_command, given, make_room
 from wtheta.errors import InputError
 
 RANDOMS_OWN = ("cut", "weight", "hdu", "ra", "dec")
@@ -13,8 +13,7 @@ RANDOMS_OWN = ("cut", "weight", "hdu", "ra", "dec")
 
 def add_to(commands: argparse._SubParsersAction) -> None:
     about = "measure w(θ); with tracers, correct, calibrate and check it too"
-    measure = commands.add_parser("measure", help=about, description=about)
-    measure.set_defaults(run=_measure)
+    measure = add_command(commands, "measure", about, _measure)
     add = measure.add_argument
     add("galaxies", type=Path, help="a FITS, Parquet, HDF5, CSV or text table")
     add("--counts", action="store_true", help="the galaxies are a HEALPix map of counts")

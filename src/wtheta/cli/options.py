@@ -1,11 +1,19 @@
 """What the commands share."""
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from wtheta.errors import InputError
+
+
+def add_command(
+    commands: argparse._SubParsersAction, name: str, about: str, run: Callable[[Any], None]
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=about, description=about)
+    parser.set_defaults(run=run)
+    return parser
 
 
 def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from wtheta.sky.coverage import seen_by
 from wtheta.sky.maps import Footprint, Selection, SkyMap
 from wtheta.sky.pixels import chord, pixel_size
 from wtheta.sky.sample import Sample
+from wtheta.sky.tracers import weighted_mean
 
 USUAL_NSIDE, FEWEST, MOST = 512, 2000, 65_000
 """Cells have this nside, unless there would be fewer or more of them than these."""
@@ -57,7 +58,8 @@ class Cells:
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         """Of a map on the pixels of `sky`, over each cell's unmasked area."""
-        return self._summed(values * self.sky.values) / self._summed(self.sky.values)
+        fine = SkyMap(self.sky.nside, self.sky.pixels, values)
+        return weighted_mean(fine, self.sky.values, self.grid.nside)
 
     def contrast(
         self, sample: Sample, selection: Selection | None = None, randoms: Sample | None = None
@@ -83,9 +85,6 @@ class Cells:
         """Between the maps of two sets in turn, by (map, ring)."""
         rings = [(r.average @ first) * (r.pairs @ (r.average @ second)) for r in self.rings]
         return np.transpose([products.sum(axis=0) for products in rings])
-
-    def _summed(self, values: np.ndarray) -> np.ndarray:
-        return SkyMap(self.sky.nside, self.sky.pixels, values).summed(self.grid.nside).values
 
 
 def _ring(cells: Footprint, average: sparse.csr_array) -> _Ring | None:

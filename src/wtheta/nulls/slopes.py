@@ -10,9 +10,8 @@ import numpy as np
 
 from wtheta.nulls.chance import scatter
 from wtheta.nulls.templates import Templates
-from wtheta.nulls.whitening import Whitening
+from wtheta.nulls.whitening import SMALL_LEVELS, Whitening
 
-SMALL_LEVELS = 3
 RIDGE = 1e-5
 CURVED, KNOTS = 8, np.linspace(-2, 2, 11)
 """So many of the steepest maps may bend at these scores, lest a curve pass for structure."""
@@ -31,7 +30,7 @@ class Slopes:
     """Against standardised maps, with one sample's noise."""
 
     def __init__(self, templates: Templates, whitening: Whitening):
-        self.templates, self._whitened, self.sizes = templates, whitening, whitening.sizes
+        self.templates, self.whitening = templates, whitening
         self.maps = whitening(templates.standard)
 
     def __call__(self, contrasts: np.ndarray) -> np.ndarray:
@@ -39,8 +38,8 @@ class Slopes:
 
         Small scales weigh most in the first, and are where a noisy or coarse map is wrong.
         """
-        y, starts = self._whitened(contrasts), (0, sum(self.sizes[:SMALL_LEVELS]))
-        parts = ((y[start:], self.maps[start:]) for start in starts)
+        y = self.whitening(contrasts)
+        parts = ((y[rows], self.maps[rows]) for rows in self.whitening.ranges)
         return np.array([y.T @ x / np.square(x).sum(axis=0).clip(min=1e-30) for y, x in parts])
 
     def by_scale(self, log_density: np.ndarray, mocks: np.ndarray) -> ByScale:
@@ -49,9 +48,9 @@ class Slopes:
         If a map holds some of the galaxies' own density, the best guess of that density at each
         level is the maps times the inverse of their covariance there. That is fitted too.
         """
-        y, count = self._whitened(np.c_[log_density, mocks]), self.maps.shape[1]
+        y, count = self.whitening(np.c_[log_density, mocks]), self.maps.shape[1]
         steepest = np.argsort(-np.abs(y[:, 0] @ self.maps) / np.linalg.norm(self.maps, axis=0))
-        levels = np.split(self.maps.astype(float), np.cumsum(self.sizes)[:SMALL_LEVELS])
+        levels = np.split(self.maps.astype(float), np.cumsum(self.whitening.sizes)[:SMALL_LEVELS])
         precisions = [_inverse(own.T @ own / len(own)) for own in levels[:-1]]
         guesses = np.vstack([*map(np.matmul, levels, precisions), 0 * levels[-1]])
         x = np.c_[self.maps, guesses, self._bends(steepest[:CURVED])]
@@ -66,7 +65,7 @@ class Slopes:
             hinges = np.abs(self.templates.scores[:, [k]] - KNOTS.astype(np.float32))
             line = self.templates.standard[:, k]
             bends.append(hinges - np.outer(line, shares * line @ hinges))
-        return self._whitened(np.hstack(bends))
+        return self.whitening(np.hstack(bends))
 
 
 def _inverse(products: np.ndarray) -> np.ndarray:

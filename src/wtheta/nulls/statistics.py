@@ -10,7 +10,7 @@ import numpy as np
 from wtheta.clustering.estimator import Measurement
 from wtheta.nulls.cells import Cells
 from wtheta.nulls.chance import clean_contrasts, scatter, significance
-from wtheta.nulls.slopes import SMALL_LEVELS, Slopes
+from wtheta.nulls.slopes import Slopes
 from wtheta.nulls.templates import BINS, Templates
 from wtheta.nulls.whitening import Whitening
 from wtheta.sky.maps import Selection
@@ -52,7 +52,7 @@ class Tested:
         mocks: int,
         rng: np.random.Generator,
     ) -> Self:
-        """`w` is its final autocorrelation."""
+        """`w` is its corrected autocorrelation."""
         contrasts = np.transpose([cells.contrast(sample, s, randoms) for s in (None, selection)])
         level = cells.sky.expected(selection, cells.grid.nside) / cells.grid.values
         theta, (low, high) = cells.theta, w.bins.centres[w.judged][[0, -1]]
@@ -122,8 +122,8 @@ def between(first: Tested, second: Tested) -> dict[str, Any]:
     cross = first.cells.paired_correlations(first.with_mocks, second.with_mocks)
     mean = cross @ first.weights
     a, b = (own.whitening(own.with_mocks) for own in (first, second))
-    starts, p = (0, sum(first.whitening.sizes[:SMALL_LEVELS])), []
-    for x, y in ((a[start:], b[start:]) for start in starts):
+    p = []
+    for x, y in ((a[rows], b[rows]) for rows in first.whitening.ranges):
         sizes = np.linalg.norm(x, axis=0) * np.linalg.norm(y, axis=0)
         coefficient = (np.sum(x * y, axis=0) / sizes.clip(min=1e-30))[:, None]
         p.append(significance((np.abs(coefficient[:2]) - GENUINE).clip(min=0), coefficient[2:]).p)

@@ -5,6 +5,8 @@ import numpy as np
 from wtheta.nulls.chance import scatter
 from wtheta.selection.pyramid import Pyramid
 
+SMALL_LEVELS = 3
+
 
 class Whitening:
     """For the noise that some mocks have. It lays the levels end to end, the finest first."""
@@ -12,6 +14,8 @@ class Whitening:
     def __init__(self, pyramid: Pyramid, mocks: np.ndarray):
         details = [scatter(level.T) for level in pyramid.details(mocks)]
         self.pyramid, self.sizes = pyramid, list(map(len, details))
+        self.ranges = slice(None), slice(sum(self.sizes[:SMALL_LEVELS]), None)
+        """The rows of all scales, and of the large ones alone."""
         self.noise = np.sqrt(pyramid.variances(details)).astype(np.float32)
 
     def __call__(self, maps: np.ndarray) -> np.ndarray:

@@ -75,7 +75,9 @@ class Tracers:
         """Means over the unmasked area of larger pixels."""
         nside = min(nside, self.grid.nside)
         maps = {
-            name: _mean(SkyMap(self.grid.nside, self.grid.pixels, values), self.grid.values, nside)
+            name: weighted_mean(
+                SkyMap(self.grid.nside, self.grid.pixels, values), self.grid.values, nside
+            )
             for name, values in self.maps.items()
         }
         return Tracers(self.grid.resampled(nside), maps, units=self.units)
@@ -100,11 +102,13 @@ def from_map(
         source = SkyMap(
             common,
             source.summed(common).pixels,
-            _mean(source, np.ones(len(source.pixels)), common),
+            weighted_mean(source, np.ones(len(source.pixels)), common),
         )
         weights = footprint.resampled(common).at(source.pixels, common)
         with np.errstate(invalid="ignore"):
-            source = SkyMap(nside, source.summed(nside).pixels, _mean(source, weights, nside))
+            source = SkyMap(
+                nside, source.summed(nside).pixels, weighted_mean(source, weights, nside)
+            )
     values = source.at(grid.pixels, max(nside, source.nside), outside=np.nan)
     return filled(values, grid, name, gaps, reach=max(MAX_GAP, pixel_size(source.nside)))
 
@@ -218,7 +222,7 @@ def filled(
     return result
 
 
-def _mean(source: SkyMap, weights: np.ndarray, nside: int) -> np.ndarray:
+def weighted_mean(source: SkyMap, weights: np.ndarray, nside: int) -> np.ndarray:
     total, weight = (
         SkyMap(source.nside, source.pixels, values).summed(nside).values
         for values in (source.values * weights, weights)
