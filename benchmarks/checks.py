@@ -14,7 +14,7 @@ from wide_jobs import PAIR, calibrated, measured
 
 import wtheta as wt
 from wtheta.clustering.estimator import Measurement
-from wtheta.clustering.map_engine import Correlation
+from wtheta.clustering.fields import Correlation
 from wtheta.config.wide import TRACERS
 from wtheta.sky.tracers import Tracers
 

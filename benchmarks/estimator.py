@@ -11,7 +11,8 @@ from common import NAME, RESULTS, THREADS, measure_command, row, run, timed, wor
 
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Measurement
-from wtheta.clustering.map_engine import Correlation, measure
+from wtheta.clustering.fields import Correlation
+from wtheta.clustering.map_engine import measure
 from wtheta.clustering.pairs import count_pairs
 from wtheta.clustering.point_engine import treecorr_pairs
 from wtheta.io import products

@@ -15,7 +15,7 @@ from sklearn.model_selection import PredefinedSplit
 from wide import CLEAN, MOCKS, TYPICAL, UNUSUAL, USUAL, Case, each, effect, kept, mock, signed, sky
 from wide_jobs import curves, sigma
 
-from wtheta.clustering.map_engine import Correlation
+from wtheta.clustering.fields import Correlation
 from wtheta.config.wide import TRACERS
 from wtheta.selection.counted import CountedClusters
 from wtheta.selection.recipe import Recipe

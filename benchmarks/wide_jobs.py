@@ -7,7 +7,8 @@ from wtheta.calibration.mocks import Calibrator
 from wtheta.calibration.regression import Calibration
 from wtheta.checks.correction import assess
 from wtheta.clustering.estimator import Measurement
-from wtheta.clustering.map_engine import Correlation, measure
+from wtheta.clustering.fields import Correlation
+from wtheta.clustering.map_engine import measure
 from wtheta.config.analysis import Calibration as Settings
 
 PAIR = ("4", "4")

@@ -12,7 +12,6 @@ from wtheta.calibration.spectra import PIECES, Matcher
 from wtheta.checks.correction import assess
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Measurement
-from wtheta.clustering.map_engine import GridEstimator
 from wtheta.clustering.survey import measure_survey
 from wtheta.io import models
 from wtheta.io.store import Provenance
@@ -145,11 +144,9 @@ def test_calibration_removes_the_over_correction(world):
     calibrator = mocks.Calibrator(method, footprint, BINS, 1)
     tables = calibrator.calibrations(calibrator.likenesses(data, raw), 90)
     rows = [("none", "default"), ("known", "default")]
-    study, estimator = (
-        RecoveryStudy(footprint, [PAIR], rows, {"known": {"a": truth}}, {"default": method}),
-        GridEstimator(footprint, BINS),
-    )
-    results = [study.run({"a": parent()}, estimator) for _ in range(30)]
+    known, methods = {"known": {"a": truth}}, {"default": method}
+    study = RecoveryStudy(footprint, [PAIR], rows, known, methods, BINS)
+    results = [study.run({"a": parent()}) for _ in range(30)]
     arrays = {key: np.array([r[key] for r in results]) for key in results[0]}
     table = Outcome(BINS, [PAIR], rows, arrays, {"default": tables}).table()
 
@@ -165,11 +162,10 @@ def test_calibration_removes_the_over_correction(world):
     )
 
 
-def test_tables_do_not_depend_on_threads_or_batches(world, monkeypatch):
+def test_tables_do_not_depend_on_threads(world):
     footprint, method, _, _, data, raw = world
     one, other = (mocks.Calibrator(method, footprint, BINS, 1, threads=n) for n in (1, 2))
     first = one.calibrations(one.likenesses(data, raw), 5)[PAIR]
-    monkeypatch.setattr(mocks, "BATCH", 3)
     np.testing.assert_array_equal(
         first.raw, other.calibrations(other.likenesses(data, raw), 5)[PAIR].raw
     )
@@ -181,5 +177,6 @@ def test_mocks_share_galaxies_as_the_samples_do(world):
     raw = raw | {pair: replace(raw[PAIR]) for pair in (("half", "half"), ("a", "half"))}
     calibrator = mocks.Calibrator(method, footprint, BINS, 1)
     (likeness,) = calibrator.likenesses(samples, raw)
-    whole, half, *_ = calibrator.injection(likeness, "test", 0).correlations(likeness.pairs)[2]
+    (mock,) = calibrator.injections(likeness, "test", 0)
+    whole, half, *_ = mock.correlations(likeness.pairs)[2]
     assert half.self_pairs(whole).sum() == len(half) == pytest.approx(len(whole) / 2, rel=0.05)

@@ -15,7 +15,8 @@ from wtheta.calibration.mocks import LEAST_MOCKS, Calibrator
 from wtheta.calibration.spectra import PIECES
 from wtheta.checks.correction import assess
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.map_engine import Correlation, GridEstimator, measure
+from wtheta.clustering.fields import Correlation
+from wtheta.clustering.map_engine import GridEstimator, measure
 from wtheta.errors import InputError
 from wtheta.io import models
 from wtheta.io.store import Provenance

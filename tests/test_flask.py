@@ -11,7 +11,8 @@ from astropy.table import Table
 
 import wtheta as wt
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.map_engine import Correlation, measure
+from wtheta.clustering.fields import Correlation
+from wtheta.clustering.map_engine import measure
 from wtheta.errors import InputError
 from wtheta.io import flask
 from wtheta.sky.maps import Footprint

@@ -41,15 +41,22 @@ def test_fisher_matrices_and_scores_are_those_of_one_dense_precision_matrix(seed
     bases = [
         shapes.slopes(pyramid, tracers),
         shapes.curves(pyramid, "a", tracers["a"]),
+        shapes.products(pyramid, tracers),
+        shapes.response(pyramid, rng.standard_normal(size)),
         shapes.clusters(pyramid, tracers, rng.integers(9, size=size)),
     ]
-    maps = [np.transpose([b.values(unit) for unit in np.eye(len(b.factor))]) for b in bases]
+    maps = [np.zeros((len(basis.factor), size), np.float32) for basis in bases]
+    for basis, rows in zip(bases, maps, strict=True):
+        for row, unit in zip(rows, np.eye(len(rows)), strict=True):
+            basis.add_to(row, unit)
+    maps = [rows.T for rows in maps]
     data = rng.standard_normal(size)
     weights = pyramid.weighted(pyramid.details(data), variances)
     for basis, x in zip(bases, maps, strict=True):
         for fast, slow in (
             (basis.project(weights), x.T @ precision @ data),
             (basis.fisher(bases[0], variances), x.T @ precision @ maps[0]),
+            (basis.fisher(basis, variances), x.T @ precision @ x),
         ):
             np.testing.assert_allclose(fast, slow, atol=1e-3 * np.abs(slow).max())
 
@@ -65,7 +72,7 @@ def test_chance_slopes_have_about_the_quoted_variance(rng, clustering, low, high
         shot = rng.standard_normal(len(grid.pixels)) / np.sqrt(0.15 * pixel_area(256) * grid.values)
         details = pyramid.details(clustering * fields.gaussian(spectrum, rng)[0] + shot)
         variances = pyramid.variances(details)
-        score = pyramid.weighted(details, variances) @ templates
+        score = pyramid.weighted(details, variances).cells @ templates
         squares.append(score**2 / (1 / variances @ information))
     assert low < np.mean(squares) < high
 

@@ -4,7 +4,8 @@ import pytest
 import skies
 
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.map_engine import Correlation, GridEstimator
+from wtheta.clustering.fields import Correlation
+from wtheta.clustering.map_engine import GridEstimator
 from wtheta.simulate.lognormal import Fields, Parent, amplified
 from wtheta.sky.maps import Footprint, SkyMap
 from wtheta.theory import ELL, binned_w

@@ -4,7 +4,8 @@ import reference
 import skies
 
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.map_engine import Correlation, GridEstimator, measure
+from wtheta.clustering.fields import Correlation
+from wtheta.clustering.map_engine import GridEstimator, measure
 from wtheta.errors import InputError
 from wtheta.sky.patches import make_patches
 
@@ -128,7 +129,7 @@ def test_sketch_follows_the_full_measurement(field, rng):
 @pytest.mark.parametrize(
     ("bins", "message"),
     [
-        (Bins(0.01, 10, 5), "smallest angle"),
+        (Bins(0.001, 10, 1), "smallest angle"),
         (Bins(10, 3000, 5), "stops at"),
         (Bins(10, 900, 9), "Almost no"),
     ],

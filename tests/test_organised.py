@@ -5,7 +5,8 @@ import skies
 from scipy.spatial.distance import cdist
 
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.map_engine import Correlation, measure
+from wtheta.clustering.fields import Correlation
+from wtheta.clustering.map_engine import measure
 from wtheta.clustering.point_engine import measure_with_randoms
 from wtheta.selection.organised import OrganisedRandoms, Recipe
 from wtheta.selection.som import Som, scaled, train_som

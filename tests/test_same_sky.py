@@ -8,7 +8,8 @@ from real_skies import Catwise
 
 from wtheta.calibration.spectra import PIECES
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.map_engine import Correlation, measure
+from wtheta.clustering.fields import Correlation
+from wtheta.clustering.map_engine import measure
 from wtheta.clustering.point_engine import measure_with_randoms
 from wtheta.errors import InputError
 from wtheta.io.catalogues import read_sample

@@ -6,7 +6,7 @@ import reference
 import skies
 
 import wtheta as wt
-from wtheta.clustering.map_engine import Correlation
+from wtheta.clustering.fields import Correlation
 from wtheta.selection.methods import BaseRecipe
 from wtheta.sky.maps import Selection
 

@@ -3,7 +3,6 @@
 from functools import partial
 
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.map_engine import GridEstimator
 from wtheta.io import store
 from wtheta.progress import progress
 from wtheta.validation.study import RecoveryStudy, stacked
@@ -16,14 +15,14 @@ with job(snakemake) as provenance:
     plan, bins, survey = params.study, Bins(*params.bins), inputs.survey
     methods = dict(zip(plan["setups"], map(inputs.method, snakemake.input.models), strict=True))
     study = RecoveryStudy(
-        survey.footprint, plan["pairs"], plan["rows"], inputs.contaminations, methods
+        survey.footprint, plan["pairs"], plan["rows"], inputs.contaminations, methods, bins
     )
     if wildcards.study == "errors":
-        run = partial(study.run_with_errors, patches=inputs.patches, bins=bins, **params.options)
+        run = partial(study.run_with_errors, patches=inputs.patches, **params.options)
     else:
         names = wildcards.study == "main" and list(survey.tracers.maps)
         trends = Trends.of(survey.tracers, names) if names else None
-        run = partial(study.run, estimator=GridEstimator(survey.footprint, bins), trends=trends)
+        run = partial(study.run, trends=trends)
     results = [
         run({name: inputs.mocks.parent(mock, name) for name in params.samples})
         for mock in progress(numbers(wildcards.batch), f"{wildcards.study} mocks")

@@ -12,7 +12,8 @@ from wtheta.api.patches import PatchesLike, patches_for
 from wtheta.api.result import Measurements
 from wtheta.calibration.covariance import calibrated_mocks
 from wtheta.calibration.injection import Home
-from wtheta.calibration.mocks import Calibrator, Likeness
+from wtheta.calibration.likeness import Likeness
+from wtheta.calibration.mocks import Calibrator
 from wtheta.calibration.regression import Calibration
 from wtheta.clustering.estimator import Pair
 

@@ -36,7 +36,7 @@ def measure(
     jackknife: Jackknife = "match",
     covariance: CovarianceKind = "auto",
     accuracy: float = ACCURACY,
-    counter: Counter = "exact",
+    counter: Counter = "auto",
     seed: int = 1,
     threads: int | None = None,
 ) -> Result:
@@ -56,8 +56,9 @@ def measure(
             default the survey's `patch` column, or else 31.
         jackknife: How pairs between patches count.
         covariance: That of `result.covariance`, and of the data vectors that it saves.
-        accuracy: With a mask, the numerical error allowed, in σ.
-        counter: With randoms, what counts the pairs.
+        accuracy: The numerical error allowed, in σ.
+        counter: With randoms, `exact` or `treecorr` counts every pair. `auto` uses grids, unless
+            the catalogues are small.
         seed: Every random draw follows from this. The `threads` change no result.
     """
     samples, bins = by_name(galaxies), as_bins(theta)

@@ -138,8 +138,10 @@ class Mocks:
         wanted = {name: (n, contamination.get(name)) for name, n in self.densities.items()}
         samples = mock_survey(sky, self.nside, self.spectra, wanted, stream(self.seed, *purpose))
         found = {name: method.select(sample) for name, sample in samples.items()}
+        # Only a smooth spectrum is taken from it.
+        rough: dict[str, Any] = {"accuracy": 3, "withhold": False, "threads": threads}
         raw = measure_survey(
-            samples, pairs, sky, patches, bins, selections=found, apply=method.apply, withhold=False
+            samples, pairs, sky, patches, bins, selections=found, apply=method.apply, **rough
         )
         calibrator = Calibrator(method, sky, bins, self.seed, *purpose, threads=threads)
         return calibrator.calibrations(calibrator.likenesses(samples, raw), mocks)
@@ -156,9 +158,15 @@ class Mocks:
         return pattern.replace("{mock}", str(mock)).replace("{field}", str(self._number(sample)))
 
 
-@lru_cache(maxsize=1)
 def _contrasts(mocks: Mocks, number: int) -> dict[str, np.ndarray]:
     """δ of every sample. They are correlated, and so drawn together."""
-    rng = stream(mocks.seed, "mock fields", mocks.analysis, mocks.variant, number)
-    fields = mocks._fields.lognormal(mocks.spectra * VARIANTS[mocks.variant], rng)
+    draw, turn = divmod(number - 1, len(mocks._fields.turns))
+    fields = _draw(mocks, draw + 1)[turn]
     return {name: field.values - 1 for name, field in zip(mocks.densities, fields, strict=True)}
+
+
+@lru_cache(maxsize=1)
+def _draw(mocks: Mocks, number: int) -> list[list[SkyMap]]:
+    rng = stream(mocks.seed, "mock fields", mocks.analysis, mocks.variant, number)
+    spectra, fields = mocks.spectra * VARIANTS[mocks.variant], mocks._fields
+    return list(fields.lognormals(spectra, rng, len(fields.turns)))

@@ -16,7 +16,6 @@ from wtheta.api.inputs import described
 from wtheta.api.mocks import Mocks
 from wtheta.api.patches import PatchesLike, patches_for
 from wtheta.checks.mocks import check_recoveries
-from wtheta.clustering.map_engine import GridEstimator
 from wtheta.config import analysis, checked
 from wtheta.config.analysis import CosmologyLike
 from wtheta.config.setups import built_in, split_strength
@@ -114,10 +113,9 @@ def validate(
             mocks=calibration_mocks,
             threads=thread_count(threads),
         )
-    study = RecoveryStudy(survey.footprint, pairs, rows, imprints, {DEFAULT: method})
-    estimator = GridEstimator(survey.footprint, bins)
+    study = RecoveryStudy(survey.footprint, pairs, rows, imprints, {DEFAULT: method}, bins)
     results = [
-        study.run({sample: clean.parent(mock, sample) for sample in samples}, estimator)
+        study.run({sample: clean.parent(mock, sample) for sample in samples})
         for mock in progress(range(1, mocks + 1), "mocks")
     ]
     outcome = Outcome(bins, pairs, rows, stacked(results), tables)

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from wtheta.calibration.mocks import Calibrator, Likeness
+from wtheta.calibration.likeness import Likeness
+from wtheta.calibration.mocks import Calibrator
 from wtheta.calibration.regression import Calibration
 from wtheta.clustering.estimator import Pair
 from wtheta.clustering.map_engine import measure
+from wtheta.progress import progress
 from wtheta.sky.patches import Patches
 
 
@@ -19,10 +21,11 @@ def calibrated_mocks(
     count: int,
 ) -> dict[Pair, np.ndarray]:
     """w(θ) of shape (mocks, bins), for mocks just like the data that are analysed as it was."""
-    size, bins = len(likeness.pairs), calibrator.estimator.bins
+    size, bins = len(likeness.pairs), calibrator.bins
     w = np.empty((count, 2 * size, bins.count))
-    for k in range(count):
-        wanted = calibrator.injection(likeness, "covariance", k).correlations(likeness.pairs)[size:]
+    for k in progress(range(count), "covariance mocks"):
+        (mock,) = calibrator.injections(likeness, "covariance", k, points=True)
+        wanted = mock.correlations(likeness.pairs)[size:]
         results = measure(
             wanted, calibrator.footprint, patches, bins, threads=calibrator.threads, withhold=False
         )

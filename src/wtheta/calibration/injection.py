@@ -1,14 +1,14 @@
 """The step that calibration and validation share: correct a mock whose truth is known."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from wtheta.clustering.estimator import Pair
-from wtheta.clustering.map_engine import Correlation
+from wtheta.clustering.fields import Correlation
 from wtheta.clustering.survey import correlations
 from wtheta.selection.methods import Method
 from wtheta.sky.maps import Footprint, Selection
@@ -24,30 +24,25 @@ class Home(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Injection:
-    """Contaminated `samples`, the method that must correct them, and what they should give."""
+    """Contaminated `samples`, the methods that must correct them, and what they should give."""
 
     samples: Mapping[str, Sample]
-    method: Method
+    methods: Mapping[str, Method]
+    """For each sample that is corrected."""
     truth: Mapping[str, Sample]
     """Their clean counterparts, or else themselves."""
     true_selections: Mapping[str, Selection] | None = None
-    homes: Mapping[str, Home] = field(default_factory=dict)
-    """Each sample's, in place of the one `method`, if they are of several surveys."""
-
-    @cached_property
-    def _methods(self) -> dict[str, Method]:
-        if not self.homes:
-            return dict.fromkeys(self.samples, self.method)
-        return {name: method for name in self.samples if (method := self.homes[name].method)}
+    footprints: Mapping[str, Footprint] | None = None
+    """Each sample's, if they are of several surveys."""
 
     @cached_property
     def found(self) -> dict[str, Selection]:
-        return {name: method.select(self.samples[name]) for name, method in self._methods.items()}
+        return {name: method.select(self.samples[name]) for name, method in self.methods.items()}
 
     def correlations(self, pairs: Sequence[Pair]) -> list[Correlation]:
         """Every pair true, then corrected, then uniform."""
-        apply = {name: method.apply for name, method in self._methods.items()}
-        footprints = {name: home.footprint for name, home in self.homes.items()}
+        apply = {name: method.apply for name, method in self.methods.items()}
+        footprints = self.footprints
         return [
             *correlations(self.truth, pairs, self.true_selections, footprints=footprints),
             *correlations(self.samples, pairs, self.found, apply, footprints=footprints),
@@ -61,10 +56,7 @@ def measure_injections(
     estimator: Callable[[Sequence[Correlation]], np.ndarray],
     others: Sequence[Correlation] = (),
 ) -> tuple[np.ndarray, np.ndarray]:
-    """True, corrected and uniform w(θ) by (3, injection, pair, bin), and that of any `others`.
-
-    All share one pass over the footprint.
-    """
+    """True, corrected and uniform w(θ) by (3, injection, pair, bin), and that of any `others`."""
     wanted = [c for injection in injections for c in injection.correlations(pairs)]
     w, rest = np.split(estimator([*wanted, *others]), [len(wanted)])
     return w.reshape(len(injections), 3, len(pairs), -1).swapaxes(0, 1), rest

@@ -75,13 +75,13 @@ def add_to(commands: argparse._SubParsersAction) -> None:
         "--accuracy",
         type=float,
         default=0.1,
-        help="with --mask: the numerical error allowed, in σ (default: 0.1)",
+        help="the numerical error allowed, in σ (default: 0.1)",
     )
     add(
         "--counter",
-        choices=["exact", "treecorr"],
-        default="exact",
-        help="with --randoms: what counts the pairs (default: exact)",
+        choices=["auto", "exact", "treecorr"],
+        default="auto",
+        help="with --randoms: exact and treecorr count every pair (default: auto)",
     )
     add("--redshift", metavar="COLUMN", help="that gives the n(z) of a data vector")
     add("--redshift-error", metavar="COLUMN|X", help="its error, or X(1 + z); 0 for spectra")

@@ -3,67 +3,37 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from functools import cache, partial
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
 from ducc0 import fft
+from scipy.sparse import csr_array
 
 from wtheta.clustering import kernels
+from wtheta.clustering.fields import Field, detail_of, home_of, own_pairs, values_of
 from wtheta.clustering.tiles import Window, deposit, make_tiles, make_window
 from wtheta.progress import progress
 from wtheta.sky.counts import Counts, has_positions
-from wtheta.sky.maps import Footprint, Selection, SkyMap
+from wtheta.sky.maps import Footprint
 from wtheta.sky.patches import Patches
-from wtheta.sky.pixels import ARCMIN, FINEST, centres, children, pixel_size, ranges
-from wtheta.sky.sample import Sample, pair_weight
-
-
-class Elsewhere(NamedTuple):
-    """Footprint × Selection for a sample whose footprint is only a part of the grids'."""
-
-    footprint: Footprint
-    selection: Selection | None = None
-
-
-Field = Sample | Selection | Elsewhere | None
-"""Galaxies, or Footprint × Selection in place of random points; `None` is the bare footprint."""
+from wtheta.sky.pixels import ARCMIN, FINEST, pixel_size, ranges
+from wtheta.sky.sample import Sample
 
 OVERSAMPLING = 1.6
 """Grid step over pixel size. Below this, the pixel lattice beats against the grid."""
 
 MAX_TILE_SIDE = 9 * 60
-MAX_TILE_STEPS = 1000
+MAX_TILE_STEPS = 640
+FLAT = 40
+"""In arcmin. Below this, flattening a tile moves RR by no more than a few parts in 100,000."""
 
 
 def cell_size(nside: int) -> float:
     """The grid step, in arcmin, that goes with a footprint sampled at `nside`."""
     return OVERSAMPLING * pixel_size(nside)
-
-
-def values_of(field: Field, footprint: Footprint, nside: int) -> SkyMap:
-    """A field in the pixels of its own footprint, to any scale."""
-    grid = (footprint := _home(field, footprint)).resampled(nside)
-    if isinstance(field, Sample):
-        return SkyMap(nside, grid.pixels, field.counts(grid))
-    selection = field.selection if isinstance(field, Elsewhere) else field
-    return SkyMap(nside, grid.pixels, footprint.expected(selection, nside))
-
-
-def _home(field: Field, footprint: Footprint) -> Footprint:
-    if isinstance(field, Counts):
-        return field.mask
-    return field.footprint if isinstance(field, Elsewhere) else footprint
-
-
-def _detail(field: Field) -> int:
-    """The nside of a map's own pixels."""
-    if isinstance(field, Counts):
-        return field.pixelisation.nside
-    selection = field.selection if isinstance(field, Elsewhere) else field
-    return selection.nside if isinstance(selection, Selection) else 1
 
 
 class Product(NamedTuple):
@@ -108,10 +78,14 @@ class Grids:
         self.windows = [make_window(t, patches, xyz, self.cell, self.lags) for t in self.tiles]
         self.kernel = kernels.annuli(edges, self.cell, 0, self.lags)
         self.node = self.height * np.sqrt(3) / 2
-        self.bends = {
-            side: kernels.annuli(edges, self.cell, side * self.node, self.lags) - self.kernel
-            for side in (-1, 1)
-        }
+
+    @cached_property
+    def bends(self) -> dict[int, csr_array]:
+        """How the kernel differs at the nodes above and below a tile's equator."""
+        if self.edges[-1] < FLAT:
+            return {}
+        above = kernels.annuli(self.edges, self.cell, self.node, self.lags) - self.kernel
+        return {-1: kernels.mirrored(above, self.lags), 1: above}
 
     def count(self, products: Sequence[Product], *, curved: bool, threads: int = 1) -> GridCounts:
         """Count all products in one pass, so that they share deposits and transforms.
@@ -124,7 +98,8 @@ class Grids:
         pairs = {p: np.zeros((self.patches.count, len(self.edges) - 1)) for p in products}
         roughness: dict[Field, float] = defaultdict(float)
         with ThreadPoolExecutor(threads) as pool:
-            count = partial(self._count_window, sources=sources, products=products, curved=curved)
+            nodes = {0: self.kernel, **(self.bends if curved else {})}
+            count = partial(self._count_window, sources=sources, products=products, nodes=nodes)
             results: Iterable = pool.map(count, self.windows)
             # Mocks, which take their tiles to be flat, show their own progress.
             results = progress(results, "grids", len(self.windows)) if curved else results
@@ -143,20 +118,19 @@ class Grids:
 
     def _sources(self, fields: Sequence[Field]) -> list[_Source]:
         sources = [
-            _Source(self._bounds(f.points, FINEST), {f: f.weights / f.weights.sum()}, f)
+            _Source(self._bounds(f.points, FINEST), {f: _scaled(f.weights)}, f)
             for f in fields
             if isinstance(f, Sample) and has_positions(f)
         ]
         maps: dict[Footprint, list[Field]] = defaultdict(list)
         for field in filterfalse(has_positions, fields):
-            maps[_home(field, self.footprint)].append(field)
+            maps[home_of(field, self.footprint)].append(field)
         for footprint, group in maps.items():
-            detail = max(footprint.nside, self.patches.nside, *map(_detail, group))
+            detail = max(self.patches.nside, *(detail_of(field, footprint) for field in group))
             lattice = footprint.resampled(min(self.nside, detail))
             weights: dict[Field, np.ndarray] = {}
             for field in group:
-                values = values_of(field, footprint, lattice.nside).values
-                weights[field] = (values / values.sum(dtype=float)).astype(np.float32)
+                weights[field] = _scaled(values_of(field, footprint, lattice.nside).values)
             bounds = self._bounds(lattice.pixels, lattice.nside)
             sources.append(_Source(bounds, weights, lattice))
         return sources
@@ -171,8 +145,10 @@ class Grids:
         for layer, cells in enumerate(window.layers):
             rows = ranges(*source.bounds[:, cells])
             if isinstance(source.positions, Footprint):
-                pixels = children(source.positions.pixels[rows], source.positions.nside, self.nside)
-                places = window.locate(centres(self.nside, pixels))
+                lengths = np.diff(source.bounds[:, cells], axis=0)[0]
+                places = window.cover(
+                    source.positions.pixels[rows], source.positions.nside, self.nside, lengths
+                )
             else:
                 places = window.locate(source.positions.xyz.take(rows, axis=0))
             for field, grid in grids.items():
@@ -182,14 +158,17 @@ class Grids:
         return grids
 
     def _count_window(
-        self, window: Window, sources: list[_Source], products: list[Product], curved: bool
+        self,
+        window: Window,
+        sources: list[_Source],
+        products: list[Product],
+        nodes: dict[int, csr_array],
     ) -> tuple[list[np.ndarray], dict[Field, float]]:
         grids = {f: g for source in sources for f, g in self._deposit(window, source).items()}
         patch_layer = 1 if len(window.layers[1]) else 0
         # On the sphere the kernel depends on the height y of a pair's first end. It is interpolated
         # through three nodes: the flat kernel at y = 0, and a bend on either side.
         y = (window.heights / self.node).astype(np.float32)[:, None]
-        nodes = {0: self.kernel, **(self.bends if curved else {})}
 
         @cache
         def spectrum(field: Field, layer: int) -> np.ndarray:
@@ -233,10 +212,9 @@ class Grids:
                 counts -= np.outer(own_pairs(first, second, self.patches), spill)
 
 
-def own_pairs(first: Sample, second: Sample, patches: Patches) -> np.ndarray:
-    """The share of all pairs that are of a galaxy with itself, in each patch."""
-    own = first.self_pairs(second) / pair_weight(first, second)
-    return np.bincount(patches.values, replace(first, weights=own).counts(patches), patches.count)
+def _scaled(weights: np.ndarray) -> np.ndarray:
+    """To a sum of one."""
+    return np.multiply(weights, 1 / weights.sum(dtype=float), np.empty(len(weights), np.float32))
 
 
 def _roughness(spectrum: np.ndarray) -> float:

@@ -52,15 +52,23 @@ def self_pair(lags: tuple[int, int]) -> np.ndarray:
 def _disc(theta: float, cell: float, y: float, lags: tuple[int, int]) -> np.ndarray:
     """The share of each lag's cell that lies within `theta` of a source at height `y`."""
     step = cell * ARCMIN
-    columns = np.arange(-lags[1], lags[1] + 1)
-    cover = np.zeros((2 * lags[0] + 1, len(columns)))
-    source = np.arcsin(y)
-    for offset in (np.arange(SUBROWS) + 0.5) / SUBROWS - 0.5:
-        target = np.arcsin(y + (np.arange(-lags[0], lags[0] + 1) + offset) * step)
-        spare = np.sin(theta * ARCMIN / 2) ** 2 - np.sin((target - source) / 2) ** 2
-        haversine = np.maximum(spare, 0) / (np.cos(source) * np.cos(target))
-        half_width = 2 * np.arcsin(np.sqrt(haversine))[:, None] / step
-        cover += np.clip(half_width - columns + 0.5, 0, 1) - np.clip(
-            0.5 - half_width - columns, 0, 1
-        )
-    return cover / SUBROWS
+    source, rows = np.arcsin(y), np.arange(-lags[0], lags[0] + 1)[:, None]
+    target = np.arcsin(y + (rows + (np.arange(SUBROWS) + 0.5) / SUBROWS - 0.5) * step)
+    spare = np.sin(theta * ARCMIN / 2) ** 2 - np.sin((target - source) / 2) ** 2
+    haversine = np.maximum(spare, 0) / (np.cos(source) * np.cos(target))
+    # Each thin row ends in some column, and covers a part of that and all those before it.
+    last, part = np.divmod(2 * np.arcsin(np.sqrt(haversine)) / step + 0.5, 1)
+    shape = len(rows), lags[1] + 1
+    cells = ((rows + lags[0]) * shape[1] + last.astype(int)).ravel()
+    ends, parts = (
+        np.bincount(cells, w, np.prod(shape)).reshape(shape) for w in (None, part.ravel())
+    )
+    half = (SUBROWS - ends.cumsum(axis=1) + parts) / SUBROWS
+    return np.c_[half[:, :0:-1], 2 * half[:, 0] - 1, half[:, 1:]]
+
+
+def mirrored(kernel: csr_array, lags: tuple[int, int]) -> csr_array:
+    """The weights for first ends as far on the other side of the equator."""
+    row, column = np.divmod(kernel.indices, 2 * lags[1] + 1)
+    indices = (2 * lags[0] - row) * (2 * lags[1] + 1) + column
+    return csr_array((kernel.data, indices, kernel.indptr), kernel.shape)

@@ -1,6 +1,7 @@
 """Exact weighted pair counts, by a dual walk over one k-d tree for each patch."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from wtheta.clustering.estimator import PatchCounts
 from wtheta.progress import progress
 from wtheta.sky.patches import Patches
 from wtheta.sky.pixels import chord
-from wtheta.sky.sample import Sample
+from wtheta.sky.sample import Sample, pair_weight
 
 LEAF = 48
 
@@ -27,16 +28,27 @@ class Tree(NamedTuple):
     total: np.ndarray
 
 
-def count_pairs(
-    first: Sample, second: Sample, patches: Patches, edges: np.ndarray, *, threads: int = 1
-) -> PatchCounts:
-    """Pairs between bin edges in arcmin (V20 Eq. 10)."""
-    limits = chord(edges)
-    auto = first is second
-    counts = np.zeros((patches.count, patches.count, len(edges) - 1))
-    with ThreadPoolExecutor(threads) as pool:
-        ours = _forest(first, patches, pool)
-        theirs = ours if auto else _forest(second, patches, pool)
+class PairCounter:
+    """Pairs between bin edges in arcmin (V20 Eq. 10). It keeps its trees and its counts."""
+
+    def __init__(self, patches: Patches, edges: np.ndarray, threads: int = 1):
+        self.patches, self.edges, self.threads = patches, edges, threads
+        self._forest = lru_cache(maxsize=4)(self._grow)
+        self._known: dict[frozenset, np.ndarray] = {}
+
+    def shares(self, first: Sample, second: Sample, stop: int) -> np.ndarray:
+        """Of all pairs, in the first `stop` bins, by (ends, within), patch and bin."""
+        key = frozenset((first, second))
+        known = self._known.get(key, np.empty((2, self.patches.count, 0)))
+        if known.shape[-1] < stop:
+            more = self.count(first, second, slice(known.shape[-1], stop + 1))
+            self._known[key] = known = np.dstack([known, [more.ends, more.within]])
+        return known[..., :stop] / pair_weight(first, second)
+
+    def count(self, first: Sample, second: Sample, edges: slice = slice(None)) -> PatchCounts:
+        limits, auto = chord(self.edges[edges]), first is second
+        ours, theirs = self._forest(first), self._forest(second)
+        counts = np.zeros((self.patches.count, self.patches.count, len(limits) - 1))
 
         def count_row(p: int) -> None:
             for q, tree in theirs.items():
@@ -45,25 +57,34 @@ def count_pairs(
                 elif q >= p:
                     counts[p, q] = counts[q, p] = _walk(ours[p], tree, limits, p == q)
 
-        list(progress(pool.map(count_row, ours), "pairs by patch", len(ours)))
-    return PatchCounts.from_matrix(counts)
+        with ThreadPoolExecutor(self.threads) as pool:
+            list(progress(pool.map(count_row, ours), "pairs by patch", len(ours)))
+        return PatchCounts.from_matrix(counts)
+
+    def _grow(self, sample: Sample) -> dict[int, Tree]:
+        patch = self.patches.of(sample).astype(np.int16)
+
+        def grow(p: int) -> Tree:
+            rows = np.flatnonzero(patch == p)
+            xyz = sample.xyz.take(rows, axis=0)
+            order = KDTree(xyz, leafsize=LEAF // 2).indices
+            xyz, weights = xyz[order].T.copy(), sample.weights[rows[order]]
+            depth = max(0, int(np.ceil(np.log2(len(rows) / LEAF))))
+            span = np.zeros((2 << depth, 2), np.int64)
+            tree = Tree(xyz, weights, span, np.zeros((len(span), 3)), *np.zeros((2, len(span))))
+            _bound(tree)
+            return tree
+
+        occupied = np.flatnonzero(np.bincount(patch)).tolist()
+        with ThreadPoolExecutor(self.threads) as pool:
+            trees = progress(pool.map(grow, occupied), "trees", len(occupied))
+            return dict(zip(occupied, trees, strict=True))
 
 
-def _forest(sample: Sample, patches: Patches, pool: ThreadPoolExecutor) -> dict[int, Tree]:
-    patch = patches.of(sample)
-
-    def grow(p: int) -> Tree:
-        rows = np.flatnonzero(patch == p)
-        rows = rows[KDTree(sample.xyz[rows], leafsize=LEAF // 2).indices]
-        xyz, weights = sample.xyz[rows].T.copy(), sample.weights[rows]
-        depth = max(0, int(np.ceil(np.log2(len(rows) / LEAF))))
-        span = np.zeros((2 << depth, 2), np.int64)
-        tree = Tree(xyz, weights, span, np.zeros((len(span), 3)), *np.zeros((2, len(span))))
-        _bound(tree)
-        return tree
-
-    occupied = np.flatnonzero(np.bincount(patch)).tolist()
-    return dict(zip(occupied, pool.map(grow, occupied), strict=True))
+def count_pairs(
+    first: Sample, second: Sample, patches: Patches, edges: np.ndarray, *, threads: int = 1
+) -> PatchCounts:
+    return PairCounter(patches, edges, threads).count(first, second)
 
 
 @njit(cache=True, nogil=True)

@@ -1,7 +1,7 @@
-"""Landy–Szalay with random points."""
+"""Landy–Szalay with every pair of random points counted."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Literal
 
@@ -16,11 +16,11 @@ from wtheta.clustering.estimator import (
     independent_pairs,
     possible_pairs,
 )
-from wtheta.clustering.pairs import count_pairs
+from wtheta.clustering.pairs import PairCounter
 from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
 
-Counter = Literal["exact", "treecorr"]
+Counter = Literal["auto", "exact", "treecorr"]
 
 
 def measure_with_randoms(
@@ -33,12 +33,13 @@ def measure_with_randoms(
     threads: int = 1,
 ) -> list[Measurement]:
     """w(θ) for each (first galaxies, second galaxies, first randoms, second randoms)."""
-    count = count_pairs if counter == "exact" else treecorr_pairs
+    count = PairCounter(patches, bins.edges, threads).count
+    if counter == "treecorr":
+        count = partial(treecorr_pairs, patches=patches, edges=bins.edges, threads=threads)
 
     @cache
     def term(first: Sample, second: Sample) -> Term:
-        pairs = count(first, second, patches, bins.edges, threads=threads)
-        return Term(pairs, possible_pairs(first, second, patches))
+        return Term(count(first, second), possible_pairs(first, second, patches))
 
     return [
         Measurement.from_terms(

@@ -7,14 +7,18 @@ from typing import Any, cast
 
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import ACCURACY, Jackknife, Measurement, Pair
-from wtheta.clustering.grids import Elsewhere, Field
-from wtheta.clustering.map_engine import Correlation, measure
+from wtheta.clustering.fields import Correlation, Elsewhere, Field
+from wtheta.clustering.ladder import MAX_THETA, exact_cost
+from wtheta.clustering.map_engine import measure
 from wtheta.clustering.point_engine import Counter, measure_with_randoms
 from wtheta.clustering.withheld import beyond
 from wtheta.sky.counts import has_positions, pixelisation_of
-from wtheta.sky.maps import Apply, Footprint, Selection
+from wtheta.sky.maps import Apply, Footprint, Selection, union
 from wtheta.sky.patches import Patches
 from wtheta.sky.sample import Sample
+
+QUICK = 2
+"""Every pair is counted if that takes fewer seconds than this, since grids would save little."""
 
 
 def correlations(
@@ -57,18 +61,24 @@ def measure_survey(
     footprints: Mapping[str, Footprint] | None = None,
     jackknife: Jackknife = "match",
     accuracy: float = ACCURACY,
-    counter: Counter = "exact",
+    counter: Counter = "auto",
     threads: int = 1,
     withhold: bool = True,
 ) -> dict[Pair, Measurement]:
-    """Correlate pairs of samples: by their points if all have `randoms`, and else on grids."""
+    """Correlate pairs of samples on grids, unless all have `randoms` and every pair is counted."""
     wanted = correlations(samples, pairs, selections, apply, randoms=randoms, footprints=footprints)
     options: dict[str, Any] = {"jackknife": jackknife, "threads": threads}
-    if all(map(has_positions, chain(*wanted))):
-        results = measure_with_randoms(cast(Any, wanted), patches, bins, counter=counter, **options)
-    else:
+    fields: list[Any] = list(dict.fromkeys(chain(*wanted)))
+    if not all(map(has_positions, fields)):
         options |= {"accuracy": accuracy, "withhold": withhold}
         results = measure_on_grids(wanted, footprint, patches, bins, **options)
+    elif counter == "auto" and _is_long(max(fields, key=len), footprint, bins):
+        # The randoms' footprint is not exact, and the cells must hold every point.
+        patches = patches.on(union([footprint], (sample.points for sample in fields)))
+        options |= {"accuracy": accuracy, "withhold": False}
+        results = measure(wanted, footprint, patches, bins, **options)
+    else:
+        results = measure_with_randoms(cast(Any, wanted), patches, bins, counter=counter, **options)
     return {(a, b): result for (a, b), result in zip(pairs, results, strict=True)}
 
 
@@ -89,3 +99,9 @@ def measure_on_grids(
         )
         results |= {k: m.padded(bins) for k, m in zip(group, found, strict=True)}
     return [results[k] for k in range(len(wanted))]
+
+
+def _is_long(randoms: Sample, footprint: Footprint, bins: Bins) -> bool:
+    """Whether exact counts would take a while, and grids could serve."""
+    cost = exact_cost(randoms, randoms, bins.edges, footprint.area * 3600)
+    return cost > QUICK and bins.max <= MAX_THETA

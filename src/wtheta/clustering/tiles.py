@@ -9,7 +9,7 @@ from scipy.fft import next_fast_len
 
 from wtheta.sky.patches import Patches
 from wtheta.sky.pieces import bisect, long_axis
-from wtheta.sky.pixels import ARCMIN, pixel_size
+from wtheta.sky.pixels import ARCMIN, centres, children, pixel_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,22 @@ class Window:
     def locate(self, xyz: np.ndarray) -> np.ndarray:
         """The (row, column) of unit vectors, in fractions of a grid step."""
         return _project(xyz, self.frame, self.origin, self.step)
+
+    def cover(self, pixels: np.ndarray, nside: int, fine: int, runs: np.ndarray) -> np.ndarray:
+        """The same for the centres of all the pixels of nside `fine` within some pixels.
+
+        Neighbours have one shape, so the last four are laid out once in each of some `runs`.
+        """
+        if fine == nside:
+            return self.locate(centres(nside, pixels))
+        parents = children(pixels, nside, fine // 2)
+        runs = runs[runs > 0] * (fine // 2 // nside) ** 2
+        examples = children(parents[np.cumsum(runs) - runs], 1, 2)
+        quarters = self.locate(centres(fine, examples)).reshape(-1, 4, 2)
+        offsets = (quarters - quarters.mean(axis=1, keepdims=True)).repeat(runs, axis=0)
+        places = self.locate(centres(fine // 2, parents))
+        offsets.view(np.complex64)[..., 0] += places.view(np.complex64)
+        return offsets.reshape(-1, 2)
 
 
 def make_tiles(patches: Patches, side: float) -> list[Tile]:

@@ -42,10 +42,9 @@ def beyond(bins: Bins, smallest: float) -> Bins:
 
 def withholding(measurement: Measurement, footprint: Footprint) -> Measurement:
     """With NaN up to the largest angle that holes within pixels could move too far."""
-    fraction, edges = footprint.values.astype(float), measurement.bins.edges
-    variance = fraction @ (1 - fraction) / (fraction @ fraction)
+    variance, edges = footprint.hidden_variance, measurement.bins.edges
     theta = np.sqrt(np.linspace(edges[:-1] ** 2, edges[1:] ** 2, 9))
-    bound = variance * np.interp(theta / pixel_size(footprint.nside), SEPARATIONS, CORRELATIONS)
+    bound = variance * np.interp(theta / pixel_size(footprint.finest), SEPARATIONS, CORRELATIONS)
     unsafe = bound.mean(axis=0) > TOLERANCE * measurement.error
     withheld = np.maximum.accumulate(unsafe[::-1])[::-1]
     if withheld.all():

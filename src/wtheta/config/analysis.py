@@ -77,8 +77,9 @@ class Measure(Section):
     `lognormal` or `hybrid`."""
     accuracy: PositiveFloat = 0.1
     """With a mask: the numerical error allowed in any bin, as a share of its jackknife error."""
-    counter: Literal["exact", "treecorr"] = "exact"
-    """With random points: our `exact` counter, or `treecorr`. Both count every pair exactly."""
+    counter: Literal["auto", "exact", "treecorr"] = "auto"
+    """With random points: `exact` and `treecorr` count every pair. `auto` does so for small
+    catalogues, and otherwise uses grids, within `accuracy`."""
 
     @model_validator(mode="after")
     def _increasing(self) -> Self:

@@ -7,7 +7,9 @@ import numpy as np
 
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Pair
-from wtheta.clustering.map_engine import MAX_THETA, Correlation, GridEstimator
+from wtheta.clustering.fields import Correlation
+from wtheta.clustering.ladder import MAX_THETA
+from wtheta.clustering.map_engine import GridEstimator
 from wtheta.covariance.analytic import Kinship
 from wtheta.sky.counts import pixelisation_of
 from wtheta.sky.maps import Footprint

@@ -65,6 +65,10 @@ class CountedClusters(Method):
         som = Som(state["limits"], state["codebook"])
         return cls(recipe, footprint, tracers, som, state["clusters"])
 
+    @property
+    def pixelwise(self) -> bool:
+        return self.recipe.areas == "maps"
+
     def carrier(self, rng: np.random.Generator) -> "CountedClusters":
         """An independent SOM with few clusters: a quiet estimate that ours cannot copy exactly."""
         clusters = int(np.clip((self.cell_clusters.max() + 1) // 8, 20, 200))

@@ -135,6 +135,15 @@ class Method(ABC):
         """Whether it fits more freely the stronger the systematic is, and so absorbs more."""
         return False
 
+    @property
+    def pixelwise(self) -> bool:
+        """Whether it looks only at counts in its pixels, so that its mocks need no points."""
+        return False
+
+    def for_mocks(self, sample: Sample, randoms: Sample | None = None) -> "Method":
+        """What corrects the mocks that calibrate one sample."""
+        return self
+
     def carrier(self, rng: np.random.Generator) -> Estimator:
         """That whose estimate of the data's selection is imprinted on calibration mocks."""
         return self
@@ -175,3 +184,7 @@ class Method(ABC):
 def is_faithful(method: Method) -> bool:
     """Calibration takes any object with `select`, `nside`, `apply`, `adaptive` and `carrier`."""
     return getattr(method, "faithful", False)
+
+
+def for_mocks(method: Method, sample: Sample, randoms: Sample | None) -> Method:
+    return method.for_mocks(sample, randoms) if isinstance(method, Method) else method

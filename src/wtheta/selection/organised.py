@@ -4,6 +4,7 @@ docs/correction.md gives the reasons for each step.
 """
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from wtheta.selection import shapes
 from wtheta.selection.bases import Basis
 from wtheta.selection.counted import CountedClusters
 from wtheta.selection.methods import Choice, Method, SomView
-from wtheta.selection.pyramid import Pyramid
+from wtheta.selection.pyramid import MAX_CELLS, Pyramid
 from wtheta.selection.ranks import Ranked
 from wtheta.selection.recipe import Recipe
 from wtheta.selection.som import Som, train_som
@@ -59,8 +60,10 @@ class OrganisedRandoms(Method):
                 "those that repeat others."
             )
         check_varied(tracers.maps[name] for name in recipe.tracers)
-        self.seed = seed
+        self.seed, self.clustered = seed, True
+        self._latest = lru_cache(maxsize=1)(self.fit)
         self._clusters = lru_cache(maxsize=4)(self._cluster_basis)
+        self._products = lru_cache(maxsize=8)(self._product_basis)
 
     @classmethod
     def kind(cls, recipe: Recipe) -> type[Method]:
@@ -99,38 +102,46 @@ class OrganisedRandoms(Method):
     def adaptive(self) -> bool:
         return True
 
+    @property
+    def pixelwise(self) -> bool:
+        return True
+
+    @cached_property
+    def compact(self) -> Tracers:
+        """The tracers that it fits, at no more than their own resolution."""
+        return self.tracers.compacted(self.recipe.tracers, MAX_CELLS)
+
     @cached_property
     def ranked(self) -> dict[str, Ranked]:
-        maps, areas = self.tracers.maps, self.tracers.grid.values
+        maps, areas = self.compact.maps, self.compact.grid.values
         return {name: Ranked.of(maps[name], areas) for name in self.recipe.tracers}
 
     @cached_property
     def _offers(self) -> _Offers:
-        pyramid = Pyramid(self.tracers.grid)
+        pyramid = Pyramid(self.compact.grid)
         curves: list[Basis] = [shapes.curves(pyramid, *item) for item in self.ranked.items()]
         return _Offers(pyramid, shapes.slopes(pyramid, self.ranked), curves)
 
     def fit(self, sample: Sample, randoms: Sample | None = None) -> Trend:
         """Offer a sample ever freer terms, of which it takes those that it has evidence for."""
         pyramid, slopes, all_curves = self._offers
-        trend = Trend(pyramid, sample, seen_by(randoms, self.tracers.grid))
+        trend = Trend(pyramid, sample, seen_by(randoms, self.compact.grid))
         trend.offer([slopes])
         for _ in range(ROUNDS):
             promise = {c: trend.promise(c) for c in all_curves if c not in trend.pool}
             best = sorted(promise, key=lambda c: -promise[c])[:CURVES_A_ROUND]
             trend.offer([curves for curves in best if promise[curves] > PROMISING])
         if trend.used:
-            joint = {name: self.ranked[name] for name in self.leading(trend)}
-            pairs = [shapes.products(pyramid, joint)] if len(joint) > 1 else []
+            pairs = [self._products(names)] if len(names := self.leading(trend)) > 1 else []
             trend.offer([shapes.response(pyramid, trend.log), *pairs])
-        if len(names := self.leading(trend)) > 1:
+        if self.clustered and len(names := self.leading(trend)) > 1:
             trend.offer_last(self._clusters(names))
         return trend
 
     def select(
         self, sample: Sample, *, parent: Sample | None = None, randoms: Sample | None = None
     ) -> Selection:
-        return self.fit(sample, randoms).selection
+        return self._on_grid(self.fit(sample, randoms).selection)
 
     def explained(
         self, sample: Sample, *, parent: Sample | None = None, randoms: Sample | None = None
@@ -140,7 +151,14 @@ class OrganisedRandoms(Method):
             names = used.credits if used.term.kind == "slopes" else used.term.tracers
             sizes = round(used.gain, 1), round(used.freedom, 1)
             choices.append(Choice(" ".join(names) or "-", used.term.kind, *sizes))
-        return trend.selection, choices
+        return self._on_grid(trend.selection), choices
+
+    def for_mocks(self, sample: Sample, randoms: Sample | None = None) -> "OrganisedRandoms":
+        """Clusters take most of a fit's time. They are tried on mocks if the sample took them."""
+        kinds = [used.term.kind for used in self._latest(sample, randoms).used]
+        method = copy(self)
+        method.tracers, method.clustered = self.compact, "clusters" in kinds
+        return method
 
     def carrier(self, rng: np.random.Generator) -> "_Detailed":
         return _Detailed(self, int(rng.integers(2**31)))
@@ -150,8 +168,11 @@ class OrganisedRandoms(Method):
     ) -> SomView:
         names = (used or self.recipe.tracers)[:JOINT]
         som, clusters, cells = self.som(names)
-        labels, areas, count = clusters.ravel()[cells], self.tracers.grid.values, clusters.max() + 1
-        excess = np.bincount(labels, areas * (selection.values - 1), count)
+        grid, labels, count = self.compact.grid, clusters.ravel()[cells], clusters.max() + 1
+        areas = grid.values
+        excess = np.bincount(
+            labels, self.tracers.grid.expected(selection, grid.nside) - areas, count
+        )
         planes = {n: self.ranked[n].at(np.arcsinh(som.planes[..., k])) for k, n in enumerate(names)}
         return SomView(planes, clusters, excess / np.bincount(labels, areas, count).clip(min=1e-9))
 
@@ -168,11 +189,18 @@ class OrganisedRandoms(Method):
             values,
             (self.recipe.size or SIZE, self.recipe.size or SIZE),
             stream(self.seed, *names),
-            weights=self.tracers.grid.values.astype(float),
+            weights=self.compact.grid.values.astype(float),
             training=self.recipe.training,
         )
         count = min(self.recipe.clusters or CLUSTERS, MAX_CLUSTERS)
         return som, som.clusters(count), som.match(values)[1]
+
+    def _on_grid(self, selection: Selection) -> Selection:
+        grid = self.tracers.grid
+        return Selection(grid.nside, grid.pixels, selection.at(grid.pixels, grid.nside))
+
+    def _product_basis(self, names: tuple[str, ...]) -> Basis:
+        return shapes.products(self._offers.pyramid, {name: self.ranked[name] for name in names})
 
     def _cluster_basis(self, names: tuple[str, ...]) -> Basis:
         _, clusters, cells = self.som(names)
@@ -196,13 +224,14 @@ class _Detailed:
         self, sample: Sample, *, parent: Sample | None = None, randoms: Sample | None = None
     ) -> Selection:
         method = self.method
-        trend = method.fit(sample, randoms)
+        trend = method._latest(sample, randoms)
         last = trend.used[-1] if trend.used else None
         if not (last and last.term.kind == "clusters" and last.gain > ROUGH):
             return trend.selection
-        smooth = trend.log - last.basis.values(trend.coefficients[last.basis])
+        smooth = trend.log.copy()
+        last.basis.add_to(smooth, -trend.coefficients[last.basis])
         recipe = Recipe(last.term.tracers, clusters=100, size=40)
-        counted = CountedClusters.train(recipe, method.footprint, method.tracers, stream(self.seed))
+        counted = CountedClusters.train(recipe, method.footprint, method.compact, stream(self.seed))
         ratio = counted.select(sample, randoms=randoms).values / np.exp(smooth)
         detail = np.log((ratio / np.average(ratio, weights=trend.grid.values)).clip(0.4, 2.5))
         multiple = min(trend.multiple_of(detail), 2)

@@ -5,7 +5,9 @@ mean less what its parent and the parent's neighbours predict. Details are nearl
 with one variance for each level, on any footprint, and cost time in proportion to the area.
 """
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -28,14 +30,40 @@ LEAST_MODES = 12
 """The coarsest levels share one variance until they hold this many details."""
 
 
-class _Level(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Level:
     cells: Footprint
     average: sparse.csr_array
     """From the cells to their parents."""
     predict: sparse.csr_array
     """From the parents back to the cells."""
-    scale: sparse.dia_array
+    scale: np.ndarray
     """The root of each cell's area, which evens out the shot noise."""
+
+    @cached_property
+    def adjoints(self) -> tuple[sparse.csc_array, sparse.csc_array]:
+        """Of `average` and `predict`."""
+        return self.average.T, self.predict.T
+
+    @cached_property
+    def modes(self) -> float:
+        """The independent details, each counted by its cell's area."""
+        return self.cells.values @ (1 - self.average.sum(axis=0))
+
+    @cached_property
+    def squares(self) -> tuple[sparse.csr_array, ...]:
+        """What a sum of squared details holds between cells, parents and cells, and parents."""
+        areas = sparse.diags_array(self.scale**2, format="csr")
+        mixed = (self.predict.T @ areas).tocsr()
+        return areas, mixed, mixed @ self.predict
+
+
+class Weights(NamedTuple):
+    """C⁻¹ times a map."""
+
+    cells: np.ndarray
+    pixels: np.ndarray
+    """The same, shared among each cell's pixels by area."""
 
 
 class Pyramid:
@@ -55,37 +83,40 @@ class Pyramid:
         """The finest cell that holds each pixel."""
         self.average = _averaging(self.cell, grid.values)
         """From pixels to those cells."""
-        self.levels: list[_Level] = []
+        self.levels: list[Level] = []
         centroids = self.average @ grid.xyz
         while len(cells.pixels) > 1:
             level, cells, centroids = _level(cells, centroids)
             self.levels.append(level)
 
-    def details(self, means: Any) -> list[Any]:
-        """Each level's details of a map of cells, or of each column of a matrix, sparse or not."""
+    def details(self, means: np.ndarray) -> list[np.ndarray]:
+        """Each level's details of a map of cells, or of each column of a matrix."""
         details = []
         for level in self.levels:
             above = level.average @ means
-            details.append(level.scale @ (means - level.predict @ above))
+            own = level.predict @ above
+            np.subtract(means, own, out=own)
+            own *= level.scale.reshape(-1, *[1] * (own.ndim - 1))
+            details.append(own)
             means = above
         return details
 
-    def weighted(self, details: list[np.ndarray], variances: np.ndarray) -> np.ndarray:
+    def weighted(self, details: list[np.ndarray], variances: np.ndarray) -> Weights:
         """C⁻¹ times the map of cells that has these details."""
-        above = np.zeros(1)
+        above = np.zeros(1, np.float32)
         for level, detail, variance in reversed(
             list(zip(self.levels, details, variances, strict=True))
         ):
-            own = level.scale @ detail / variance
-            above = own + level.average.T @ (above - level.predict.T @ own)
-        return above
+            own, (spread, gather) = level.scale * detail * (1 / float(variance)), level.adjoints
+            above = own + spread @ (above - gather @ own)
+        cells = above.astype(np.float32, copy=False)
+        return Weights(cells, cells.take(self.cell) * self.average.data)
 
     def variances(self, details: list[np.ndarray]) -> np.ndarray:
         """The variance of a whole cell's detail at each level. It never falls with scale."""
         sums = np.empty((2, len(self.levels)))
         for k, (level, detail) in enumerate(zip(self.levels, details, strict=True)):
-            area, freedom = level.cells.values, 1 - level.average.sum(axis=0)
-            sums[:, k] = area @ detail**2, area @ freedom
+            sums[:, k] = level.cells.values @ detail**2, level.modes
         modes_above = np.cumsum(sums[1, ::-1])[::-1]
         last = max(0, int(np.sum(modes_above >= LEAST_MODES)) - 1)
         pool = np.minimum(np.arange(len(self.levels)), last)
@@ -95,6 +126,10 @@ class Pyramid:
             if pixel_size(self.levels[k].cells.nside) > TURNOVER:
                 variances[k] = min(variances[k], MAX_GROWTH * variances[k - 1])
         return variances[pool]
+
+    def totals(self, areas: np.ndarray) -> sparse.csr_array:
+        """From a density in pixels with some areas to its sum in each cell."""
+        return sparse.csr_array((areas, self.average.indices, self.average.indptr))
 
     def smoothed(self, means: np.ndarray, depth: int) -> np.ndarray:
         """A map of cells without the details of its finest `depth` levels."""
@@ -110,7 +145,7 @@ def _averaging(parent: np.ndarray, areas: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((shares, (parent, np.arange(len(parent)))))
 
 
-def _level(cells: Footprint, centroids: np.ndarray) -> tuple[_Level, Footprint, np.ndarray]:
+def _level(cells: Footprint, centroids: np.ndarray) -> tuple[Level, Footprint, np.ndarray]:
     """One level, and the cells and centroids of the next."""
     if cells.nside > 1:
         above = cells.resampled(cells.nside // 2)
@@ -126,8 +161,8 @@ def _level(cells: Footprint, centroids: np.ndarray) -> tuple[_Level, Footprint, 
     predict = sparse.csr_array((weights.ravel(), (rows, np.c_[parent, around[parent]].ravel())))
     predict.data[np.abs(predict.data) < 1e-6] = 0
     predict.eliminate_zeros()
-    scale = sparse.diags_array(np.sqrt(cells.areas).astype(np.float32))
-    return _Level(cells, average, predict, scale), above, middles
+    scale = np.sqrt(cells.areas).astype(np.float32)
+    return Level(cells, average, predict, scale), above, middles
 
 
 def _gradients(cells: Footprint, centroids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

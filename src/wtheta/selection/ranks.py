@@ -40,8 +40,8 @@ class Ranked(NamedTuple):
 
     def scores(self) -> np.ndarray:
         """In each pixel."""
-        return SCORES[self.codes]
+        return SCORES.take(self.codes)
 
     def standardised(self) -> np.ndarray:
         """In each pixel."""
-        return self.standard[self.codes]
+        return self.standard.take(self.codes)

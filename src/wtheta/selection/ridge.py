@@ -84,6 +84,10 @@ class Ridge(Method):
     def adaptive(self) -> bool:
         return self.recipe.penalty is None
 
+    @property
+    def pixelwise(self) -> bool:
+        return True
+
     @cached_property
     def properties(self) -> Tracers:
         return self.tracers.coarsened(self.recipe.nside)

@@ -1,14 +1,13 @@
 """The functions of observing conditions that the default correction is offered."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
+from functools import cache
 from itertools import combinations
 
 import numpy as np
-from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from wtheta.selection.bases import Lookup, Maps
+from wtheta.selection.bases import Labels, Lookup, Maps, add_looked_up
 from wtheta.selection.pyramid import Pyramid
 from wtheta.selection.ranks import SCORES, Ranked
 from wtheta.selection.terms import Term
@@ -29,22 +28,33 @@ def slopes(pyramid: Pyramid, tracers: Mapping[str, Ranked]) -> Maps:
     it is also offered without them.
     """
 
-    def smoothed(tracer: Ranked, depth: int) -> np.ndarray:
-        return pyramid.smoothed(pyramid.average @ tracer.standardised(), depth)[pyramid.cell]
-
     depths = [
         k for k, level in enumerate(pyramid.levels) if k and level.cells.values.sum() > LEAST_CELLS
     ]
-    maps: list[tuple[str, str, Callable[[], np.ndarray]]] = []
-    for name, tracer in tracers.items():
-        maps += [("slope", name, tracer.standardised), ("slope", name, tracer.scores)]
-        maps += [("smoothed slope", name, partial(smoothed, tracer, depth)) for depth in depths]
-    unit = np.eye(len(maps))
+    means, kinds = [], ["slope", "slope", *["smoothed slope"] * len(depths)]
+    for tracer in tracers.values():
+        own = pyramid.average @ tracer.standardised()
+        means += [
+            own,
+            pyramid.average @ tracer.scores(),
+            *(pyramid.smoothed(own, k) for k in depths),
+        ]
+
+    def add(total: np.ndarray, coefficients: np.ndarray) -> None:
+        rows = coefficients.reshape(len(tracers), -1)
+        for tracer, (value, score) in zip(tracers.values(), rows[:, :2], strict=True):
+            if value or score:
+                add_looked_up(total, tracer.codes, value * tracer.standard + score * SCORES)
+        if len(smooth := np.flatnonzero(rows * (np.arange(len(kinds)) > 1))):
+            add_looked_up(total, pyramid.cell, coefficients[smooth] @ basis.rows[smooth])
+
+    maps, unit = [(kind, name) for name in tracers for kind in kinds], np.eye(len(means))
     broad = {name: _breadth(pyramid, tracer) for name, tracer in tracers.items()}
-    terms = [Term(kind, (n,), unit[:, [k]], broad[n]) for k, (kind, n, _) in enumerate(maps)]
-    plain = [k for k, (kind, _, _) in enumerate(maps) if kind == "slope"]
+    terms = [Term(kind, (n,), unit[:, [k]], broad[n]) for k, (kind, n) in enumerate(maps)]
+    plain = [k for k, (kind, _) in enumerate(maps) if kind == "slope"]
     together = Term("slopes", tuple(maps[k][1] for k in plain), unit[:, plain])
-    return Maps(pyramid, [*terms, together], [make for _, _, make in maps])
+    basis = Maps(pyramid, [*terms, together], means, add)
+    return basis
 
 
 def curves(pyramid: Pyramid, name: str, tracer: Ranked) -> Lookup:
@@ -60,37 +70,44 @@ def response(pyramid: Pyramid, log: np.ndarray) -> Lookup:
     """A bend of the ln(selection) found so far, for effects that add or saturate."""
     areas = pyramid.grid.values
     spread = np.sqrt(np.average(log**2, weights=areas))
-    code = np.searchsorted(SCORES[:-1], log / spread).astype(np.uint8)
+    place = (log - np.float32(SCORES[0] * spread)) / np.float32((SCORES[1] - SCORES[0]) * spread)
+    code = np.ceil(place).clip(0, len(SCORES) - 1).astype(np.uint8)
     # Without its straight part, it cannot stand in for the terms that it was made from.
     root, line = np.sqrt(np.bincount(code, areas, len(SCORES)))[:, None], np.vander(KNOTS, 2)
     smooth = _kernel(1.6)
     bends = smooth - line @ np.linalg.lstsq(root * _HATS @ line, root * _HATS @ smooth)[0]
-    return Lookup(pyramid, [Term("response", (), bends)], code, _HATS)
+    return Lookup(pyramid, [Term("response", (), np.eye(bends.shape[1]))], code, _HATS @ bends)
 
 
 def products(pyramid: Pyramid, tracers: Mapping[str, Ranked]) -> Maps:
     """The scores of each two tracers, multiplied."""
+    pairs, scores = list(combinations(tracers, 2)), {n: t.scores() for n, t in tracers.items()}
 
-    def product(first: str, second: str) -> np.ndarray:
-        return tracers[first].scores() * tracers[second].scores()
+    def add(total: np.ndarray, coefficients: np.ndarray) -> None:
+        for first in tracers:
+            if others := [
+                (b, c) for (a, b), c in zip(pairs, coefficients, strict=True) if c and a == first
+            ]:
+                partner = np.zeros_like(total)
+                for second, coefficient in others:
+                    add_looked_up(partner, tracers[second].codes, coefficient * SCORES)
+                total += partner * tracers[first].scores()
 
-    pairs = list(combinations(tracers, 2))
     unit = np.eye(len(pairs))
     terms = [Term("product", pair, unit[:, [k]]) for k, pair in enumerate(pairs)]
-    makers = [partial(product, *pair) for pair in pairs]
-    return Maps(pyramid, [*terms, Term("products", (), unit)], makers)
+    means = [pyramid.average @ (scores[a] * scores[b]) for a, b in pairs]
+    return Maps(pyramid, [*terms, Term("products", (), unit)], means, add)
 
 
-def clusters(pyramid: Pyramid, tracers: Mapping[str, Ranked], labels: np.ndarray) -> Lookup:
+def clusters(pyramid: Pyramid, tracers: Mapping[str, Ranked], labels: np.ndarray) -> Labels:
     """A level for each cluster of conditions: alike for close ones, and freer for unusual ones."""
-    labels, areas = np.unique(labels, return_inverse=True)[1], pyramid.grid.values
+    labels, areas = (np.cumsum(np.bincount(labels) > 0) - 1)[labels], pyramid.grid.values
     sums = [np.bincount(labels, areas * tracer.scores()) for tracer in tracers.values()]
     centres = np.transpose(sums / np.bincount(labels, areas))
     likeness = np.exp(-cdist(centres, centres)) + 1e-6 * np.eye(len(centres))
     freedom = np.exp(0.7 * np.linalg.norm(centres, axis=1, keepdims=True))
     term = Term("clusters", tuple(tracers), freedom * np.linalg.cholesky(likeness))
-    table = sparse.eye_array(len(centres), dtype=np.float32, format="csr")
-    return Lookup(pyramid, [term], labels, table)
+    return Labels(pyramid, term, labels)
 
 
 def _breadth(pyramid: Pyramid, tracer: Ranked) -> float:
@@ -99,6 +116,7 @@ def _breadth(pyramid: Pyramid, tracer: Ranked) -> float:
     return min(1, float(np.average(smooth**2, weights=pyramid.cells.values)))
 
 
+@cache
 def _kernel(length: float) -> np.ndarray:
     """The leading modes of smooth random functions that change over `length` in the score."""
     variances, modes = np.linalg.eigh(

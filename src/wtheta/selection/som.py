@@ -1,9 +1,12 @@
 """Self-organising maps of observing conditions, and their hierarchical clusters (J21 Sect. 3)."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
+from numba import njit
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.ndimage import gaussian_filter
 from scipy.spatial import KDTree
@@ -16,8 +19,8 @@ EPOCHS = 30
 ROWS_PER_CELL = 20
 """Training looks at this many rows for each cell of the map, at most."""
 FINAL_RADIUS = 0.5
-CACHED = 100_000
-"""Distances that are worked out at once, which should fit in the processor's cache."""
+CHUNK = 1024
+"""Rows that are matched at once, which should fit in the processor's cache."""
 TAIL = 0.1
 """The percentile at each end of a tracer that is clipped, so that outliers flatten nothing."""
 
@@ -117,9 +120,26 @@ def train_online(rows: np.ndarray, shape: tuple[int, int], rng: np.random.Genera
 
 def _nearest(vectors: np.ndarray, rows: np.ndarray, threads: int) -> np.ndarray:
     """A tree pays only if there are many vectors for their dimension. Otherwise all are tried."""
-    if len(vectors) > 2 ** (vectors.shape[1] + 6):
+    if len(vectors) > 2 ** (vectors.shape[1] + 9):
         return KDTree(vectors).query(rows, workers=threads)[1]
-    planes = np.c_[-2 * vectors, np.square(vectors).sum(axis=1)].T
-    padded, step = np.c_[rows, np.ones(len(rows))], max(1, CACHED // len(vectors))
-    starts = range(0, len(rows), step)
-    return np.concatenate([(padded[k : k + step] @ planes).argmin(axis=1) for k in starts])
+    columns, vectors = (np.ascontiguousarray(a, np.float32) for a in (rows.T, vectors))
+    parts = [columns[:, k : k + CHUNK].copy() for k in range(0, len(rows), CHUNK)]
+    with ThreadPoolExecutor(threads) as pool:
+        return np.concatenate(list(pool.map(partial(_closest, vectors), parts)))
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _closest(vectors: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """The vector that is nearest to each column."""
+    count = columns.shape[1]
+    best = np.zeros(count, np.int32)
+    least, squares = np.full(count, np.inf, np.float32), np.zeros(count, np.float32)
+    for cell in range(len(vectors)):
+        for axis in range(len(columns)):
+            centre = vectors[cell, axis]
+            for k in range(count):
+                squares[k] += (columns[axis, k] - centre) ** 2
+        for k in range(count):
+            best[k] = cell if squares[k] < least[k] else best[k]
+            least[k], squares[k] = min(least[k], squares[k]), 0
+    return best

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,7 +16,8 @@ from wtheta.sky.maps import Footprint, Selection
 from wtheta.sky.sample import Sample
 
 STEPS = 2
-"""Gauss–Newton steps after each choice of terms."""
+SETTLED = 0.05
+"""Gauss–Newton steps after each choice of terms, and the χ² of one that is not worth taking."""
 SPARSE = 0.2
 """Below this selection, residuals are not scaled up further, so their shot noise stays bounded."""
 STANDS_OUT = 8
@@ -51,7 +53,10 @@ class Trend:
     def __init__(self, pyramid: Pyramid, sample: Sample, grid: Footprint):
         """`grid` has the pyramid's pixels, with the areas in which the sample could be seen."""
         self.pyramid, self.grid = pyramid, grid
-        self.counts = np.bincount(pyramid.cell, sample.counts(grid))
+        self.counts = sample.counts(pyramid.cells).astype(np.float32)
+        self._totals = pyramid.totals(grid.values.astype(np.float32))
+        self._uniform = (pyramid.cells.values / pyramid.cells.values.sum()).astype(np.float32)
+        self._shares = (grid.values / grid.values.sum(dtype=float)).astype(np.float32)
         self.pool: list[Basis] = []
         self.used: list[Used] = []
         self.coefficients: dict[Basis, np.ndarray] = {}
@@ -71,11 +76,13 @@ class Trend:
 
     def promise(self, basis: Basis) -> float:
         """The largest share of its price that any term of a basis would gain from the residuals."""
-        fisher = basis.factor.T @ basis.fisher(basis, self.variances) @ basis.factor
-        ranks = [term.factor.shape[1] for term in basis.terms]
-        evidence = Evidence(fisher, basis.project(self.weights) @ basis.factor, ranks)
+        if basis not in self._gains:
+            fisher = basis.factor.T @ basis.fisher(basis, self.variances) @ basis.factor
+            ranks = [term.factor.shape[1] for term in basis.terms]
+            evidence = Evidence(fisher, self._project(basis) @ basis.factor, ranks)
+            self._gains[basis] = evidence.gains(np.arange(len(ranks)))[1]
         known = self.tracers
-        return max(evidence.gains(np.arange(len(ranks)))[1] / [t.price(known) for t in basis.terms])
+        return max(self._gains[basis] / [term.price(known) for term in basis.terms])
 
     def offer(self, bases: Sequence[Basis]) -> None:
         """Choose again among all terms, old and new."""
@@ -131,24 +138,32 @@ class Trend:
         estimator = prior @ shrinkage(prior.T @ fisher @ prior) @ prior.T
         ends = np.cumsum([len(basis.factor) for basis in bases])[:-1]
         for _ in range(STEPS):
-            found = np.split(estimator @ self._score(bases, fisher), ends)
+            solution = estimator @ self._score(bases, fisher)
+            change = solution - self._present(bases)
+            if change @ fisher @ change < SETTLED and {u.basis for u in self.used} == set(
+                self.coefficients
+            ):
+                break
+            found = np.split(solution, ends)
             self.coefficients = {b: c for b, c in zip(bases, found, strict=True) if c.any()}
             self._update()
 
     def _update(self) -> None:
-        pyramid, areas = self.pyramid, self.grid.values
-        log = np.zeros(len(areas), np.float32)
+        pyramid, log = self.pyramid, np.zeros(len(self._shares), np.float32)
         for basis, coefficients in self.coefficients.items():
-            log += basis.values(coefficients)
-        self.log = (log - np.average(log, weights=areas)).clip(-LIMIT, LIMIT)
+            basis.add_to(log, coefficients)
+        self.log = (log - log @ self._shares).clip(-LIMIT, LIMIT)
         density = np.exp(self.log)
-        expected = np.bincount(pyramid.cell, areas * density)
-        expected *= self.counts.sum() / expected.sum()
-        uniform = pyramid.cells.values * self.counts.sum() / pyramid.cells.values.sum()
-        level = pyramid.average @ density / np.average(density, weights=areas)
-        details = pyramid.details((self.counts - expected) / (uniform * level.clip(min=SPARSE)))
+        expected, level = (
+            self._totals @ density,
+            pyramid.average @ density / (density @ self._shares),
+        )
+        excess = self.counts / self.counts.sum() - expected / expected.sum()
+        details = pyramid.details(excess / (self._uniform * level.clip(min=SPARSE)))
         self.variances = pyramid.variances(details)
-        self.weights = pyramid.weighted(details, self.variances)
+        self.weights = weights = pyramid.weighted(details, self.variances)
+        self._project = cache(lambda basis: basis.project(weights))
+        self._gains: dict[Basis, np.ndarray] = {}
 
     def _fisher(self, bases: Sequence[Basis]) -> np.ndarray:
         def row(i: int) -> Iterator[np.ndarray]:
@@ -163,9 +178,10 @@ class Trend:
 
     def _score(self, bases: Sequence[Basis], fisher: np.ndarray) -> np.ndarray:
         """XᵀC⁻¹y, where y is the residual with the present fit put back."""
-        present = [self.coefficients.get(basis, np.zeros(len(basis.factor))) for basis in bases]
-        residual = np.concatenate([basis.project(self.weights) for basis in bases])
-        return residual + fisher @ np.concatenate(present)
+        return np.concatenate(list(map(self._project, bases))) + fisher @ self._present(bases)
+
+    def _present(self, bases: Sequence[Basis]) -> np.ndarray:
+        return np.concatenate([self.coefficients.get(b, np.zeros(len(b.factor))) for b in bases])
 
     def _prior(self, bases: Sequence[Basis]) -> np.ndarray:
         """L, where L Lᵀ is the prior covariance of the coefficients of some bases."""

@@ -6,14 +6,16 @@ Gaussian field G has the correlation function ln(1 + w).
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from ducc0.sht import synthesis
+from numba import njit
 from scipy.fft import fht, ifht
 from scipy.interpolate import CubicSpline
 
 from wtheta.sky.maps import Footprint, Selection, SkyMap
-from wtheta.sky.pixels import multipoles, pixel_area, random_points, rings_of
+from wtheta.sky.pixels import pixel_area, random_points, rings_of
 from wtheta.sky.sample import Sample
 from wtheta.theory import ELL, at_every_ell
 
@@ -21,6 +23,8 @@ RESOLVED = 4
 """Beyond this many pixels, a mock has the w(θ) of its spectrum to within 2%."""
 SMALLEST_SCALE = 30_000
 """The multipole beyond which power is left out of w, so that it is finite at zero angle."""
+OVERLAP = 0.12
+"""The share of a draw that two mocks may both see, each in another part of the footprint."""
 
 
 class Fields:
@@ -30,17 +34,23 @@ class Fields:
         self.grid, self.lmax = grid, 2 * grid.nside
         self.rings, self.places = rings_of(grid.nside, grid.pixels)
 
+    @cached_property
+    def turns(self) -> list[np.ndarray]:
+        """The places of the map as it is turned about the pole, as far as those hardly overlap.
+
+        Each takes its own part of one draw of the rings, which so serves several mocks.
+        """
+        starts, lengths = (self.rings[key].astype(np.int64) for key in ("ringstart", "nphi"))
+        ring = np.searchsorted(starts, self.places, side="right") - 1
+        start, length, taken = starts[ring], lengths[ring], np.zeros(lengths.sum(), bool)
+        taken[self.places] = True
+        turned = [start + (self.places - start + k * length // 4) % length for k in range(4)]
+        quarter, half = (taken[places].mean() < OVERLAP for places in turned[1:3])
+        return turned[:: 4 if not half else 1 if quarter else 2]
+
     def gaussian(self, spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Correlated Gaussian fields, from spectra of shape (fields, fields, lmax + 1)."""
-        mixing, ell = _square_root(spectra).astype(np.float32), multipoles(self.lmax)
-        noise = rng.standard_normal((len(spectra), 2 * len(ell)), np.float32).view(np.complex64)
-        noise[:, : self.lmax + 1] = noise[:, : self.lmax + 1].real * np.sqrt(2)
-        fields = np.empty((len(spectra), len(self.places)), np.float32)
-        for field, row in zip(fields, mixing * np.float32(0.5**0.5), strict=True):
-            alm = sum(factor.take(ell) * part for factor, part in zip(row, noise, strict=True))
-            sky = synthesis(alm=np.atleast_2d(alm), lmax=self.lmax, spin=0, **self.rings)
-            field[:] = sky[0, self.places]
-        return fields
+        return self._rings(_square_root(spectra), rng).take(self.places, axis=1)
 
     def lognormal(self, spectra: np.ndarray, rng: np.random.Generator) -> list[SkyMap]:
         """Maps of 1 + δ, from galaxy spectra (bias included) of shape (fields, fields, `ELL`)."""
@@ -50,14 +60,22 @@ class Fields:
         self, spectra: np.ndarray, rng: np.random.Generator, count: int
     ) -> Iterator[list[SkyMap]]:
         """The same, several times."""
-        gaussian = at_every_ell(_gaussianised(spectra), self.lmax)
+        root = _square_root(at_every_ell(_gaussianised(spectra), self.lmax))
         modes = (2 * np.arange(self.lmax + 1) + 1) / (4 * np.pi)
-        variances = (_square_root(gaussian) ** 2).sum(axis=1) @ modes
-        for _ in range(count):
-            yield [
-                SkyMap(self.grid.nside, self.grid.pixels, np.exp(field - np.float32(variance / 2)))
-                for field, variance in zip(self.gaussian(gaussian, rng), variances, strict=True)
-            ]
+        means = ((root**2).sum(axis=1) @ modes / 2).astype(np.float32)[:, None]
+        turns = self.turns if count > 1 else [self.places]
+        for k in range(count):
+            if not k % len(turns):
+                rings = self._rings(root, rng)
+            fields = np.exp(rings.take(turns[k % len(turns)], axis=1) - means)
+            yield [SkyMap(self.grid.nside, self.grid.pixels, field) for field in fields]
+
+    def _rings(self, root: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        count = (self.lmax + 1) * (self.lmax + 2)
+        alm = rng.standard_normal((len(root), count), np.float32).view(np.complex64)
+        alm[:, : self.lmax + 1] = alm[:, : self.lmax + 1].real * np.sqrt(2)
+        _mix(alm.view(np.float32), (root * 0.5**0.5).astype(np.float32).repeat(2, axis=-1))
+        return synthesis(alm=alm[:, None], lmax=self.lmax, spin=0, **self.rings)[:, 0]
 
 
 def poisson_points(
@@ -137,6 +155,24 @@ def imprint(
     """Each sample's selection, `amplified`. One that has none of its own takes the first."""
     first = next(iter(selections.values()))
     return {name: amplified(selections.get(name, first), factor) for name in samples}
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _mix(alm: np.ndarray, root: np.ndarray) -> None:
+    """Multiply the fields' a_ℓm, as pairs of real numbers, by a matrix at each ℓ. In place."""
+    fields, _, width = root.shape
+    mixed, start = np.zeros((fields, width), np.float32), 0
+    for first in range(0, width, 2):
+        for i in range(fields):
+            for j in range(fields):
+                total, factor, part = mixed[i], root[i, j, first:], alm[j, start:]
+                for k in range(width - first):
+                    total[k] += factor[k] * part[k]
+        for i in range(fields):
+            total, part = mixed[i], alm[i, start:]
+            for k in range(width - first):
+                part[k], total[k] = total[k], 0
+        start += width - first
 
 
 def _gaussianised(spectra: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import j0
 
 from wtheta.sky.maps import Footprint, SkyMap
-from wtheta.sky.pixels import ARCMIN, FINEST, centres, pixel_size, pixels_of, random_points
+from wtheta.sky.pixels import ARCMIN, FINEST, centres, depth, pixel_size, pixels_of, random_points
 from wtheta.sky.sample import Sample
 
 COUNT = "COUNT"
@@ -70,6 +70,18 @@ class Counts(Sample):
             pixelisation=pixelisation,
             mask=mask,
         )
+
+    @classmethod
+    def drawn(cls, expected: SkyMap, mask: Footprint, rng: np.random.Generator) -> "Counts":
+        """A Poisson number of galaxies in each pixel."""
+        counts = rng.poisson(expected.values)
+        kept = np.flatnonzero(counts)
+        points, values = (
+            expected.pixels[kept] << depth(FINEST, expected.nside),
+            counts[kept].astype(float),
+        )
+        pixelisation = Pixelisation(expected.nside)
+        return cls(points, None, values, {COUNT: values}, pixelisation=pixelisation, mask=mask)
 
     @property
     def size(self) -> int:

@@ -24,7 +24,7 @@ def footprint_of(randoms: Sample) -> Footprint:
     nside = 4096
     while nside > 32 and points.summed(nside).values.mean() < RANDOMS_PER_PIXEL:
         nside //= 2
-    weight = SkyMap(FINEST, randoms.points, randoms.weights).summed(nside)
+    weight = randoms.summed(nside)
     # Pixels fuller than the ninth decile are so by chance, and would make the area too small.
     fraction = np.minimum(weight.values / np.quantile(weight.values, 0.9), 1)
     return Footprint(nside, weight.pixels[fraction > 0], fraction[fraction > 0])

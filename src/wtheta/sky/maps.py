@@ -2,13 +2,23 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from wtheta.errors import InputError
-from wtheta.sky.pixels import FINEST, centres, children, depth, find, nside_for, parents, pixel_area
+from wtheta.sky.pixels import (
+    FINEST,
+    centres,
+    children,
+    depth,
+    find,
+    grouped,
+    nside_for,
+    pixel_area,
+)
 
 Apply = Literal["randoms", "weights"]
 """Whether a Selection shapes the randoms, or its inverse weights the galaxies."""
@@ -48,8 +58,17 @@ class SkyMap:
 
     def at(self, pixels: np.ndarray, nside: int = FINEST, *, outside: float = 0) -> np.ndarray:
         """The value at each point (or pixel no larger than ours)."""
-        padded = np.append(self.values, np.array(outside, np.result_type(self.values, outside)))
-        return padded.take(self.index(pixels, nside))
+        kind = np.result_type(self.values, outside)
+        if pixels is self.pixels and nside == self.nside:
+            return self.values.astype(kind)
+        index = self.index(pixels, nside)
+        values = (
+            self.values.take(index).astype(kind, copy=False)
+            if len(self.values)
+            else np.empty(index.shape, kind)
+        )
+        values[index < 0] = outside
+        return values
 
     def nearest(self, points: np.ndarray) -> np.ndarray:
         """The value at each point; for a point outside the map, that of the nearest pixel."""
@@ -61,9 +80,8 @@ class SkyMap:
 
     def summed(self, nside: int) -> Self:
         """The sum of the values inside each pixel of a coarser grid."""
-        coarse = parents(self.pixels, self.nside, nside)
-        starts = np.flatnonzero(np.diff(coarse, prepend=-1))
-        return type(self)(nside, coarse[starts], np.add.reduceat(self.values, starts, dtype=float))
+        values = self.values if self.values.dtype == np.float32 else np.asarray(self.values, float)
+        return type(self)(nside, *grouped(self.pixels, values, depth(self.nside, nside)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +99,20 @@ class Footprint(SkyMap):
         return self.values * pixel_area(self.nside)
 
     @property
+    def finest(self) -> int:
+        """The nside of the mask that it came from."""
+        return self.nside
+
+    @cached_property
     def area(self) -> float:
         """The unmasked area in deg²."""
         return float(self.values.sum(dtype=float)) * pixel_area(self.nside) / 3600
+
+    @cached_property
+    def hidden_variance(self) -> float:
+        """That of the mask within the finest pixels, which their fractions miss, over its mean²."""
+        squares = np.square(self.values).sum(dtype=float)
+        return max(0, float(self.values.sum(dtype=float) / squares) - 1)
 
     def resampled(self, nside: int) -> "Footprint":
         """The same area on another grid."""
@@ -144,7 +173,8 @@ def union(footprints: Iterable[Footprint], points: Iterable[np.ndarray] = ()) ->
     parts = list(footprints)
     nside = max(128, nside_for(np.sqrt(min(part.area for part in parts))))
     covered = [part.resampled(nside).pixels for part in parts]
-    pixels = np.unique(np.concatenate([*covered, *(parents(p, FINEST, nside) for p in points)]))
+    covered += [SkyMap(FINEST, own, np.zeros(len(own))).summed(nside).pixels for own in points]
+    pixels = np.unique(np.concatenate(covered))
     return Footprint(nside, pixels, np.ones(len(pixels)))
 
 

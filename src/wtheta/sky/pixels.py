@@ -98,10 +98,27 @@ def find(pixels: np.ndarray, wanted: np.ndarray, shift: int = 0) -> np.ndarray:
             while place < stop and pixels[place] < pixel:
                 place += 1
             if place == stop or pixel < last:
-                place = int(np.searchsorted(pixels, pixel))
+                place, stop = 0, len(pixels)
+                while place < stop:
+                    middle = (place + stop) // 2
+                    place, stop = (middle + 1, stop) if pixels[middle] < pixel else (place, middle)
             last, found = pixel, place if place < len(pixels) and pixels[place] == pixel else -1
         places[k] = found
     return places.reshape(wanted.shape)
+
+
+@njit(cache=True, nogil=True)
+def grouped(pixels: np.ndarray, values: np.ndarray, shift: int) -> tuple[np.ndarray, np.ndarray]:
+    """The parents of sorted pixels, `shift` bits shorter, and the sum of the values in each."""
+    count = min(1, len(pixels))
+    for k in range(1, len(pixels)):
+        count += pixels[k] >> shift != pixels[k - 1] >> shift
+    coarse, sums, place = np.empty(count, np.int64), np.zeros(count), 0
+    for k in range(len(pixels)):
+        place += k > 0 and pixels[k] >> shift != pixels[k - 1] >> shift
+        coarse[place] = pixels[k] >> shift
+        sums[place] += values[k]
+    return coarse, sums
 
 
 def ranges(starts: np.ndarray, stops: np.ndarray) -> np.ndarray:

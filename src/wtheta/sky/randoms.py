@@ -6,7 +6,7 @@ import numpy as np
 
 from wtheta.errors import InputError
 from wtheta.sky.maps import Footprint, SkyMap
-from wtheta.sky.pixels import FINEST, parents
+from wtheta.sky.pixels import FINEST
 from wtheta.sky.sample import Sample
 from wtheta.sky.voids import SIGMAS, TOLERANCE, Cells, errors_of_variance
 
@@ -60,7 +60,7 @@ def _check_covered(galaxies: Sample, randoms: Sample, nside: int, where: str) ->
     chance = len(galaxies) * (np.sum(theirs.values == 1) + 1) / len(randoms)
     if len(stray) > chance + SIGMAS * np.sqrt(chance + 1):
         share = (stray.sum() - chance) / len(galaxies)
-        sky = SkyMap(FINEST, randoms.points, randoms.weights).summed(nside)
+        sky = randoms.summed(nside)
         shift = share / errors_of_variance(Cells.of(galaxies, sky).ladder()).min()
         if shift > TOLERANCE:
             raise InputError(
@@ -71,4 +71,4 @@ def _check_covered(galaxies: Sample, randoms: Sample, nside: int, where: str) ->
 
 
 def _tally(sample: Sample, nside: int) -> SkyMap:
-    return SkyMap(nside, *np.unique(parents(sample.points, FINEST, nside), return_counts=True))
+    return SkyMap(FINEST, sample.points, np.ones(len(sample), np.float32)).summed(nside)

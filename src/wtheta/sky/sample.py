@@ -2,13 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from wtheta.errors import InputError
 from wtheta.sky.maps import SkyMap
-from wtheta.sky.pixels import FINEST, centres, find, pixels_of, sky_angles, unit_vectors
+from wtheta.sky.pixels import (
+    FINEST,
+    centres,
+    find,
+    pixels_of,
+    sky_angles,
+    unit_vectors,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +25,8 @@ class Sample:
 
     points: np.ndarray
     """Positions as pixels of nside `FINEST`, in increasing order."""
-    xyz: np.ndarray
+    vectors: np.ndarray | None
+    """Their unit vectors, unless they are just the centres of those pixels."""
     weights: np.ndarray
     columns: Mapping[str, np.ndarray] = field(default_factory=dict)
 
@@ -35,14 +44,14 @@ class Sample:
         points = pixels_of(FINEST, xyz)
         weights = np.ones(len(xyz)) if weights is None else np.asarray(weights, dtype=float)
         return cls(points, xyz, weights, {n: np.asarray(c) for n, c in (columns or {}).items()})[
-            np.argsort(points, kind="stable")
+            _order(points)
         ]
 
     @classmethod
     def from_points(cls, points: np.ndarray) -> Self:
         """Unweighted, from pixels of nside `FINEST`."""
-        points = np.sort(points)
-        return cls(points, centres(FINEST, points), np.ones(len(points)))
+        in_order = (points[1:] >= points[:-1]).all()
+        return cls(points if in_order else np.sort(points), None, np.ones(len(points)))
 
     def __len__(self) -> int:
         return len(self.points)
@@ -51,8 +60,14 @@ class Sample:
         """The rows picked by a boolean mask or by increasing indices."""
         index = np.flatnonzero(rows) if rows.dtype == bool else rows
         columns = {name: values[index] for name, values in self.columns.items()}
-        xyz, weights = self.xyz.take(index, 0), self.weights[index]
-        return replace(self, points=self.points[index], xyz=xyz, weights=weights, columns=columns)
+        xyz = None if self.vectors is None else self.vectors.take(index, 0)
+        points, weights = self.points[index], self.weights[index]
+        return replace(self, points=points, vectors=xyz, weights=weights, columns=columns)
+
+    @cached_property
+    def xyz(self) -> np.ndarray:
+        """Unit vectors."""
+        return centres(FINEST, self.points) if self.vectors is None else self.vectors
 
     @property
     def angles(self) -> tuple[np.ndarray, np.ndarray]:
@@ -69,7 +84,7 @@ class Sample:
         """The shot noise of each point's weight."""
         return self.weights**2
 
-    @property
+    @cached_property
     def effective_count(self) -> float:
         """The number of unweighted points that have the same shot noise."""
         return float(self.weights.sum() ** 2 / self.squares.sum())
@@ -84,7 +99,11 @@ class Sample:
 
     def counts(self, grid: SkyMap) -> np.ndarray:
         """The summed weight in each pixel of a map. Points outside it are not counted."""
-        return np.bincount(grid.index(self.points) + 1, self.weights, len(grid.pixels) + 1)[1:]
+        return self.summed(grid.nside).at(grid.pixels, grid.nside)
+
+    def summed(self, nside: int) -> SkyMap:
+        """The weight in each pixel that holds any point."""
+        return SkyMap(FINEST, self.points, self.weights).summed(nside)
 
     def self_pairs(self, other: "Sample") -> np.ndarray:
         """For each point, the weight of the pair that it would form with itself in `other`."""
@@ -97,6 +116,16 @@ class Sample:
 def pair_weight(first: Sample, second: Sample) -> float:
     """Of all their pairs, at any separation and with self-pairs."""
     return first.weights.sum() * second.weights.sum()
+
+
+def _order(points: np.ndarray) -> np.ndarray:
+    """That of a stable sort, by way of a far faster one."""
+    order = np.argsort(points)
+    tie = np.diff(points[order]) == 0
+    if tie.any():
+        tied = np.r_[tie, False] | np.r_[False, tie]
+        order[tied] = order[tied][np.lexsort((order[tied], points[order[tied]]))]
+    return order
 
 
 def _check_rows(

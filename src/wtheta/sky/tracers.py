@@ -82,6 +82,20 @@ class Tracers:
         }
         return Tracers(self.grid.resampled(nside), maps, units=self.units)
 
+    def compacted(self, names: Sequence[str], fewest: int) -> "Tracers":
+        """Some of the maps, in pixels as large as those they came in, while more than `fewest`."""
+        own = Tracers(self.grid, {name: self.maps[name] for name in names}, units=self.units)
+        pixels, nside, count = self.grid.pixels, self.grid.nside, len(self.grid.pixels)
+        steps = np.any([values[1:] != values[:-1] for values in own.maps.values()], axis=0)
+        while count > fewest:
+            parent = parents(pixels, self.grid.nside, nside // 2)
+            inside = parent[1:] == parent[:-1]
+            # Gaps that were filled may make a few steps inside a map's own pixels.
+            if np.count_nonzero(steps & inside) > MAX_UNCOVERED * np.count_nonzero(~inside):
+                break
+            nside, count = nside // 2, int(np.count_nonzero(~inside)) + 1
+        return own.coarsened(nside) if nside < self.grid.nside else own
+
 
 def check_varied(tracers: Iterable[np.ndarray]) -> None:
     if not any(np.ptp(values) for values in tracers):

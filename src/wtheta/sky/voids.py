@@ -11,7 +11,7 @@ from wtheta.errors import InputError
 from wtheta.sky.counts import pixelisation_of
 from wtheta.sky.maps import Footprint, SkyMap
 from wtheta.sky.pieces import fields_of
-from wtheta.sky.pixels import FINEST, neighbours, parents, sky_angles
+from wtheta.sky.pixels import neighbours, parents, sky_angles
 from wtheta.sky.sample import Sample
 
 TOLERANCE = 0.3
@@ -121,7 +121,7 @@ def _finest_sky(sample: Sample, footprint: Footprint, randoms: Sample | None) ->
     if randoms is None:
         return footprint.resampled(nside)
     # With fewer randoms in a cell, the gaps between them would look like edges.
-    return SkyMap(FINEST, randoms.points, randoms.weights).summed(min(nside, footprint.nside))
+    return randoms.summed(min(nside, footprint.nside))
 
 
 def _voids(level: Cells, mask: Footprint | None) -> tuple[SkyMap, np.ndarray]:

@@ -6,7 +6,8 @@ import numpy as np
 from astropy.table import Table
 
 from wtheta.clustering.bins import Bins
-from wtheta.clustering.map_engine import Correlation, measure
+from wtheta.clustering.fields import Correlation
+from wtheta.clustering.map_engine import measure
 from wtheta.clustering.point_engine import measure_with_randoms
 from wtheta.selection.counted import CountedClusters
 from wtheta.selection.recipe import Recipe

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,10 @@ import numpy as np
 from wtheta.calibration.injection import Injection, measure_injections
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import Pair
-from wtheta.clustering.map_engine import Correlation, GridEstimator, measure
+from wtheta.clustering.fields import Correlation
+from wtheta.clustering.map_engine import GridEstimator, measure
+from wtheta.clustering.pixel_engine import PixelEstimator
+from wtheta.clustering.survey import correlations
 from wtheta.selection.methods import Method
 from wtheta.simulate.lognormal import Parent
 from wtheta.sky.maps import Footprint, Selection
@@ -30,6 +34,15 @@ class RecoveryStudy:
     """The selection that each imprints on each sample."""
     methods: Mapping[str, Method]
     """That of each recovery."""
+    bins: Bins
+
+    @cached_property
+    def _estimators(self) -> tuple[GridEstimator, PixelEstimator]:
+        """For the true w(θ), with its shot noise, and for how far each row is from that."""
+        nsides = [s.nside for own in self.contaminations.values() for s in own.values()]
+        nside = max(*nsides, *(method.nside for method in self.methods.values()), 1)
+        sky = self.footprint, self.bins
+        return GridEstimator(*sky), PixelEstimator(*sky, max(nside, min(1024, 2 * nside)))
 
     def injections(self, parents: Mapping[str, Parent]) -> list[Injection]:
         """One mock, as each row has it."""
@@ -40,23 +53,27 @@ class RecoveryStudy:
             for name in dict.fromkeys([CLEAN, *(name for name, _ in self.rows)])
         }
         return [
-            Injection(catalogues[contamination], self.methods[recovery], catalogues[CLEAN])
+            Injection(
+                catalogues[contamination],
+                dict.fromkeys(parents, self.methods[recovery]),
+                catalogues[CLEAN],
+            )
             for contamination, recovery in self.rows
         ]
 
     def run_with_errors(
-        self, parents: Mapping[str, Parent], patches: Patches, bins: Bins, **options: Any
+        self, parents: Mapping[str, Parent], patches: Patches, **options: Any
     ) -> dict[str, np.ndarray]:
         """The first row measured as a survey is: `w` and `resamplings`, raw then uniform."""
         wanted = self.injections(parents)[0].correlations(self.pairs)[len(self.pairs) :]
-        results = measure(wanted, self.footprint, patches, bins, withhold=False, **options)
+        results = measure(wanted, self.footprint, patches, self.bins, withhold=False, **options)
         return {
             key: np.array(np.split(np.array([getattr(m, key) for m in results]), 2))
             for key in ("w", "resamplings")
         }
 
     def run(
-        self, parents: Mapping[str, Parent], estimator: GridEstimator, trends: Trends | None = None
+        self, parents: Mapping[str, Parent], trends: Trends | None = None
     ) -> dict[str, np.ndarray]:
         """One mock's `true` w by (pair, bin), and its `raw` and `uniform` w by (row, pair, bin).
 
@@ -65,8 +82,10 @@ class RecoveryStudy:
         injections, name, sky = self.injections(parents), self.pairs[0][0], self.footprint
         clean = injections[0].truth[name]
         leaks = [Correlation(clean, row.found[name]) for row in injections if trends]
-        (true, raw, uniform), leak = measure_injections(injections, self.pairs, estimator, leaks)
-        result = {"true": true[0], "raw": raw, "uniform": uniform}
+        on_grids, in_pixels = self._estimators
+        (true, raw, uniform), leak = measure_injections(injections, self.pairs, in_pixels, leaks)
+        finer = on_grids(correlations(injections[0].truth, self.pairs)) - true[0]
+        result = {"true": true[0] + finer, "raw": raw + finer, "uniform": uniform + finer}
         if trends:
             cases = [(row.samples[name], row.found[name]) for row in injections]
             result |= {

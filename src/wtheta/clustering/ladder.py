@@ -1,0 +1,83 @@
+"""Which grid serves each bin, and what grids and exact counts cost."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from wtheta.clustering.bins import Bins
+from wtheta.clustering.grids import MAX_TILE_SIDE, MAX_TILE_STEPS, Grids, cell_size
+from wtheta.clustering.pairs import LEAF
+from wtheta.errors import InputError
+from wtheta.sky.maps import Footprint
+from wtheta.sky.patches import Patches
+from wtheta.sky.pixels import pixel_area
+from wtheta.sky.sample import Sample
+
+MAX_THETA = 20 * 60
+MAX_PIXELS = 2e9
+"""The most footprint samples that one grid may take: about a minute on one core."""
+
+SECONDS_A_GRID_POINT, SECONDS_A_PAIR = 1e-7, 3e-10
+"""On one core. They only choose between ways to the same accuracy."""
+
+Level = tuple[int, int, int]
+"""An nside, and the first bin that it serves and the one after the last."""
+
+
+def nside_for_step(step: float, patches: Patches) -> int:
+    """The coarsest sampling whose grid step is at most `step` arcmin."""
+    return max(patches.nside, 2 ** max(0, int(np.ceil(np.log2(cell_size(1) / step)))))
+
+
+def ladder(bins: Bins, finest: int, patches: Patches, steps: np.ndarray) -> np.ndarray:
+    """The nside for each bin: four times coarser whenever its largest step allows.
+
+    Coarse grids cost little, so after the first of them a bin must allow three times as much.
+    """
+    if bins.max > MAX_THETA:
+        raise InputError(
+            f"The map estimator stops at {MAX_THETA}′, and the bins reach {bins.max:g}′. "
+            "Lower the largest angle, or measure with random points."
+        )
+    nsides, nside = np.empty(bins.count, int), finest
+    for k, theta in enumerate(bins.edges[:-1]):
+        while bins.max > 2 * theta and nside > patches.nside:
+            if steps[k] <= (4 if nside == finest else 12) * cell_size(nside):
+                break
+            nside = max(nside // 4, patches.nside)
+        nsides[k] = nside
+    return nsides
+
+
+def levels_of(nsides: np.ndarray) -> Iterator[Level]:
+    """Each run of bins with one nside, skipping those with nside 0."""
+    for start, stop in pairwise(np.flatnonzero(np.diff(nsides, prepend=-1, append=-1)).tolist()):
+        if nsides[start]:
+            yield int(nsides[start]), start, stop
+
+
+def grids_for(level: Level, footprint: Footprint, patches: Patches, bins: Bins) -> Grids:
+    nside, start, stop = level
+    if footprint.area * 3600 / pixel_area(nside) > MAX_PIXELS:
+        raise InputError(
+            f"The bin at {bins.centres[start]:.3g}′ needs a grid of "
+            f"{cell_size(nside):.2g}′ over {footprint.area:.0f} deg², which is past the "
+            "map estimator's limit. Raise the smallest angle, use wider bins, or measure "
+            "with random points and `counter: exact`."
+        )
+    return Grids(footprint, patches, bins.edges[start : stop + 1], nside)
+
+
+def grid_cost(nside: int, theta: float, area: float, patches: int) -> float:
+    """Of one correlation out to `theta`, over `area` arcmin²."""
+    side = min(MAX_TILE_SIDE, MAX_TILE_STEPS * cell_size(nside), np.sqrt(area / patches))
+    return SECONDS_A_GRID_POINT * area * ((1 + 2 * theta / side) / cell_size(nside)) ** 2
+
+
+def exact_cost(first: Sample, second: Sample, edges: np.ndarray, area: float) -> float:
+    """Pairs are looked at one by one only if their two leaves straddle an edge."""
+    band = sum(0.8 * np.sqrt(LEAF * area / len(sample)) for sample in (first, second))
+    near = np.minimum(np.pi * ((edges + band) ** 2 - (edges - band).clip(min=0) ** 2) / 2, area)
+    pairs = len(first) * len(second) * near.sum() / area
+    return SECONDS_A_PAIR * pairs / (2 if first is second else 1)
