@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+import scipy
 
 DEG2 = np.radians(1) ** 2
 """One square degree in steradians."""
@@ -11,12 +11,14 @@ H = 0.6774
 
 
 @cache
-def _comoving_distance() -> CubicSpline:
+def _comoving_distance() -> "scipy.interpolate.CubicSpline":
     """D(z) in Mpc/h. Astropy integrates anew for each redshift, which is slow for catalogues."""
     from astropy.cosmology import Planck15  # Slow to import, and few rules need it.
 
     z = np.linspace(0, 3, 151)
-    return CubicSpline(z, Planck15.comoving_distance(z).value * Planck15.h, extrapolate=False)
+    return scipy.interpolate.CubicSpline(
+        z, Planck15.comoving_distance(z).value * Planck15.h, extrapolate=False
+    )
 
 
 def comoving_distance(z: float) -> float:

@@ -8,8 +8,8 @@ from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
+import scipy
 from ducc0.sht import adjoint_synthesis
-from scipy.interpolate import BSpline, CubicSpline, make_interp_spline
 from scipy.special import legendre_p_all
 
 from wtheta.sky.maps import Footprint, SkyMap
@@ -94,7 +94,10 @@ def matter_spectra(cosmology: Cosmology, redshifts: Sequence[Redshifts]) -> np.n
 def at_every_ell(spectra: np.ndarray, lmax: int) -> np.ndarray:
     """Spectra tabulated at `ELL`, interpolated to ℓ = 0 … lmax and tapered smoothly to zero."""
     ell = np.arange(lmax + 1)
-    dense = CubicSpline(np.log(ELL), spectra * ELL, axis=-1)(np.log(ell[1:])) / ell[1:]
+    dense = (
+        scipy.interpolate.CubicSpline(np.log(ELL), spectra * ELL, axis=-1)(np.log(ell[1:]))
+        / ell[1:]
+    )
     return np.insert(dense, 0, 0, axis=-1) * taper(lmax)
 
 
@@ -123,8 +126,8 @@ def bin_kernels(limits: np.ndarray) -> np.ndarray:
 def _summed_over_ell(weights: np.ndarray) -> np.ndarray:
     """By (`ELL`, column): what gives `at_every_ell(spectrum) @ weights` from any spectrum."""
     ell, nodes = np.arange(1, len(weights)), np.log(ELL)
-    spline = make_interp_spline(nodes, np.diag(ELL))
-    basis = BSpline.design_matrix(np.log(ell), spline.t, 3, extrapolate=True)
+    spline = scipy.interpolate.make_interp_spline(nodes, np.diag(ELL))
+    basis = scipy.interpolate.BSpline.design_matrix(np.log(ell), spline.t, 3, extrapolate=True)
     return spline.c.T @ (basis.T @ (weights[1:] * (taper(ell[-1])[1:] / ell)[:, None]))
 
 

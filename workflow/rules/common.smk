@@ -1,4 +1,5 @@
 import copy
+import os
 import re
 import sys
 from pathlib import Path
@@ -9,6 +10,10 @@ from wtheta.errors import InputError
 from wtheta.io.unblinding import record_path
 from wtheta.workflow import fetching, sources
 from wtheta.workflow.digest import code_digest
+
+# Jobs make many arrays of a few MB. Without this, glibc hands each one back to the kernel.
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**25))
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**28))
 
 WRITTEN = copy.deepcopy(config)
 try:

@@ -1,12 +1,14 @@
 """Deplete mocks by invented tracers, and see whether a SOM finds the functions."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import products, store
 from wtheta.seeds import stream
 from wtheta.selection.counted import CountedClusters
 from wtheta.selection.recipe import Recipe
 from wtheta.simulate.artificial import artificial_tracers
 from wtheta.validation.artificial import depletion_study, depletion_table
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     params, mocks = snakemake.params, Inputs(snakemake).mocks

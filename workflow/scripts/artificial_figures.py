@@ -1,9 +1,10 @@
 """The section on invented tracers."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import products, store
 from wtheta.report.artificial import artificial_section
 from wtheta.report.page import write_section
-from wtheta.workflow.job import job
 
 with job(snakemake):
     files = snakemake.input

@@ -1,8 +1,10 @@
 """Run the survey's correction on mocks that resemble the survey."""
 
+from wtheta.workflow.job import job
+
 import wtheta as wt
 from wtheta.io import models, products
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     calibrations = wt.calibrate(

@@ -1,12 +1,13 @@
 """Red-sequence redshifts for a batch of tiles, and the colours of its stars."""
 
+from wtheta.workflow.job import job
+
 from astropy.table import Table
 
 from wtheta.io import store
 from wtheta.redsequence import Model
 from wtheta.redsequence.bands import Bands
 from wtheta.redsequence.samples import find_candidates
-from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     params = snakemake.params

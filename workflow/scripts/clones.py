@@ -1,8 +1,10 @@
 """The master catalogue of clones."""
 
+from wtheta.workflow.job import job
+
 from dataclasses import replace
 
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     inputs, params = Inputs(snakemake), snakemake.params

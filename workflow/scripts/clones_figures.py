@@ -1,10 +1,11 @@
 """The report's picture of galaxies and their clones."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import products
 from wtheta.io.tables import open_table
 from wtheta.report.clones import clones_section
 from wtheta.report.page import write_section
-from wtheta.workflow.job import job
 
 with job(snakemake):
     files, params = snakemake.input, snakemake.params

@@ -1,10 +1,11 @@
 """The report's section on one analysis's w(θ)."""
 
+from wtheta.workflow.job import job
+
 import wtheta as wt
 from wtheta.io import products
 from wtheta.report.clustering import clustering_section
 from wtheta.report.page import write_section
-from wtheta.workflow.job import job
 
 with job(snakemake):
     result, params = wt.Result.load(snakemake.input.result), snakemake.params

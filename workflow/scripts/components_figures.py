@@ -1,12 +1,14 @@
 """The report's section on density against the principal components of the tracers."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import products
 from wtheta.report.components import components_section
 from wtheta.report.page import write_section
 from wtheta.sky.coverage import seen_by
 from wtheta.validation.components import ComponentTest
 from wtheta.validation.trends import Trends
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake):
     inputs, params, results = Inputs(snakemake), snakemake.params, {}

@@ -1,5 +1,7 @@
 """Fit contaminated mocks of known bias, with and without the correction."""
 
+from wtheta.workflow.job import job
+
 from astropy.table import vstack
 
 from wtheta.api.fit import bias_model, fitted_data
@@ -7,7 +9,7 @@ from wtheta.inference.coverage import coverage, fit_mocks
 from wtheta.io import store
 from wtheta.report.coverage import coverage_section
 from wtheta.report.page import write_section
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     inputs, params, trials = Inputs(snakemake), snakemake.params, []

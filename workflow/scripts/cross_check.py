@@ -1,9 +1,11 @@
 """Measure a part of the survey by the paper's route and by ours."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import products, store
 from wtheta.seeds import stream
 from wtheta.validation.crosscheck import cross_check
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     inputs = Inputs(snakemake)

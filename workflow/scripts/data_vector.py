@@ -1,9 +1,11 @@
 """Every catalogue's w(θ), with the correlations between them and one covariance."""
 
+from wtheta.workflow.job import job
+
 from dataclasses import replace
 
 import wtheta as wt
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     inputs, params = Inputs(snakemake), snakemake.params

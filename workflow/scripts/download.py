@@ -1,9 +1,10 @@
 """Fetch a file unless it is there, and link to it."""
 
+from wtheta.workflow.job import job
+
 from pathlib import Path
 
 from wtheta.io.download import download
-from wtheta.workflow.job import job
 
 with job(snakemake):
     source, path = snakemake.params.source, Path(snakemake.params.path)

@@ -1,5 +1,7 @@
 """The blinded fits as a table, chains, SACC and figures."""
 
+from wtheta.workflow.job import job
+
 from dataclasses import replace
 
 from wtheta.checks.fits import check_history
@@ -9,7 +11,7 @@ from wtheta.report.fits import fits_section
 from wtheta.report.page import write_section
 from wtheta.theory import Cosmology
 from wtheta.verdict import Verdict
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     params, output, paths = snakemake.params, dict(snakemake.output.items()), snakemake.input.fits

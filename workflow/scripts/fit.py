@@ -1,9 +1,11 @@
 """Blind each fit's covariance, and sample its biases."""
 
+from wtheta.workflow.job import job
+
 from dataclasses import replace
 
 import wtheta as wt
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     params, results = snakemake.params, Inputs(snakemake).results

@@ -1,8 +1,10 @@
 """All that FLASK needs to make the mocks in our place."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import flask, products
 from wtheta.simulate.lognormal import Parent
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake):
     mocks = Inputs(snakemake).mocks

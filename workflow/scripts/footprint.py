@@ -1,8 +1,9 @@
 """The footprint, from a mask, from the tiles' masks, or from random points."""
 
+from wtheta.workflow.job import job
+
 import wtheta as wt
 from wtheta.io import products
-from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     if snakemake.input.parts:
@@ -11,4 +12,4 @@ with job(snakemake) as provenance:
         footprint = merged_parts(snakemake.input.parts)
     else:
         footprint = wt.Survey(snakemake.params.mask, **snakemake.params.randoms).footprint
-    products.write_map(snakemake.output[0], footprint, products.FRACTION, provenance)
+    products.write_footprint(snakemake.output[0], footprint, provenance)

@@ -1,8 +1,9 @@
 """Absolute magnitudes and stellar masses, row for row with each sample's members."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import store
 from wtheta.redsequence.bands import Bands
-from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     bands = Bands(snakemake.params.layout)

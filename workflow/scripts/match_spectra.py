@@ -1,10 +1,11 @@
 """One table of unique spectra with their photometry, some held out from all fits."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import store
 from wtheta.io.spectra import matched_spectra
 from wtheta.redsequence.spectra import summarise
 from wtheta.seeds import stream
-from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     params = snakemake.params

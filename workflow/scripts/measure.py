@@ -1,9 +1,11 @@
 """Every correlation of the survey with one correction, or none, and their joint covariance."""
 
+from wtheta.workflow.job import job
+
 import wtheta as wt
 from wtheta.io import store
 from wtheta.io.measurements import measurement_table, write_measurements
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     inputs, params = Inputs(snakemake), snakemake.params

@@ -1,7 +1,9 @@
 """The galaxies of one clean mock."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import products
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     wildcards = snakemake.wildcards

@@ -1,9 +1,11 @@
 """The covariance of the calibrated w(θ) between mocks of the survey."""
 
+from wtheta.workflow.job import job
+
 import wtheta as wt
 from wtheta.clustering.estimator import is_singular
 from wtheta.io import models, products, store
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     inputs, raw = Inputs(snakemake), products.read_measurements(snakemake.input.raw)

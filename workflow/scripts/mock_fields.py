@@ -1,6 +1,8 @@
 """A batch of lognormal density fields, correlated between samples."""
 
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.job import job
+
+from wtheta.workflow.inputs import Inputs
 from wtheta.workflow.sources import numbers
 
 with job(snakemake) as provenance:

@@ -1,7 +1,9 @@
 """The mocks' galaxy spectra and densities."""
 
+from wtheta.workflow.job import job
+
 import wtheta as wt
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     params = snakemake.params

@@ -1,8 +1,10 @@
 """Test each corrected sample against every map, its position, and the other samples."""
 
+from wtheta.workflow.job import job
+
 import wtheta as wt
 from wtheta.io import products, store
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     inputs = Inputs(snakemake)

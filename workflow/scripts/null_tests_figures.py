@@ -1,9 +1,10 @@
 """The report's section on the null tests."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import store
 from wtheta.report.null_tests import null_tests_section
 from wtheta.report.page import write_section
-from wtheta.workflow.job import job
 
 with job(snakemake):
     table, samples = store.read_table(snakemake.input[0]), snakemake.params.samples

@@ -1,10 +1,11 @@
 """Gather some sections into a report, and their checks into one verdict."""
 
+from wtheta.workflow.job import job
+
 from dataclasses import replace
 
 from wtheta.io import store
 from wtheta.report.page import write_report
-from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     files, output, params = snakemake.input, snakemake.output, snakemake.params

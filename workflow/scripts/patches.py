@@ -1,8 +1,10 @@
 """The jackknife patches that every measurement of one data vector shares."""
 
+from wtheta.workflow.job import job
+
 from wtheta.api.patches import patches_for, patches_over
 from wtheta.io.patches import write_centres, write_patches
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     inputs, params = Inputs(snakemake), snakemake.params

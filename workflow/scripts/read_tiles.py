@@ -1,11 +1,12 @@
 """The one pass over the tiles: sums for tracers, and bright photometry."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import products, store
 from wtheta.io.photometry import Tile
 from wtheta.io.spectra import read_pivot
 from wtheta.progress import progress
 from wtheta.redsequence import chain
-from wtheta.workflow.job import job
 from wtheta.workflow.sources import share_of
 
 with job(snakemake) as provenance:

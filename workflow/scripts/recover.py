@@ -1,5 +1,7 @@
 """Imprint each contamination on a batch of mocks, and apply each recovery."""
 
+from wtheta.workflow.job import job
+
 from functools import partial
 
 from wtheta.clustering.bins import Bins
@@ -7,7 +9,7 @@ from wtheta.io import store
 from wtheta.progress import progress
 from wtheta.validation.study import RecoveryStudy, stacked
 from wtheta.validation.trends import Trends
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 from wtheta.workflow.sources import numbers
 
 with job(snakemake) as provenance:

@@ -1,10 +1,12 @@
 """Say how far from the truth each recovery leaves the mocks' mean w(θ)."""
 
+from wtheta.workflow.job import job
+
 from astropy.table import vstack
 
 from wtheta.io import store
 from wtheta.validation.recovery import error_ratios
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     outcomes = {name: Inputs(snakemake).outcome(name) for name in snakemake.params.studies}

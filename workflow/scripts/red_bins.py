@@ -1,12 +1,13 @@
 """The redshift bins of the red samples, with their n(z) and its prior."""
 
+from wtheta.workflow.job import job
+
 from astropy.table import Table
 
 from wtheta.io import products, store
 from wtheta.redsequence import chain
 from wtheta.redsequence.distributions import RedshiftBin
 from wtheta.sky.veto import unvetoed_sample
-from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     files, output, params = snakemake.input, snakemake.output, snakemake.params

@@ -1,5 +1,7 @@
 """The report's section on the red-sequence samples."""
 
+from wtheta.workflow.job import job
+
 import json
 
 from wtheta.io import products, store
@@ -8,7 +10,6 @@ from wtheta.redsequence.bands import Bands
 from wtheta.redsequence.distributions import RedshiftBin
 from wtheta.report.page import write_section
 from wtheta.report.red_sequence import RedResults, red_sequence_section
-from wtheta.workflow.job import job
 
 with job(snakemake):
     files, params, shapes = snakemake.input, snakemake.params, snakemake.params.morphology

@@ -1,10 +1,11 @@
 """Every candidate's red-sequence redshift, and those of the spectra, which judge them."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import store
 from wtheta.redsequence import Model, chain
 from wtheta.redsequence.bands import Bands
 from wtheta.redsequence.samples import find_candidates
-from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     files, params = snakemake.input, snakemake.params

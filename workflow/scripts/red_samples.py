@@ -1,12 +1,14 @@
 """Remove stars from the candidates, and cut samples of constant comoving density."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import products, store
 from wtheta.redsequence import Model, chain
 from wtheta.redsequence.bands import Bands
 from wtheta.redsequence.samples import find_candidates
 from wtheta.seeds import stream
 from wtheta.sky.pixels import FINEST, pixels_of, unit_vectors
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     files, output, params = snakemake.input, snakemake.output, snakemake.params

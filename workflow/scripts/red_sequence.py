@@ -1,10 +1,11 @@
 """Train the red-sequence model."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import store
 from wtheta.io.spectra import read_pivot
 from wtheta.redsequence import train
 from wtheta.redsequence.bands import Bands
-from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     params = snakemake.params

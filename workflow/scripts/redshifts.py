@@ -1,8 +1,9 @@
 """Each sample's n(z): from a table, from its redshifts, or else assumed."""
 
+from wtheta.workflow.job import job
+
 from wtheta.api.inputs import redshift_distribution
 from wtheta.io import products
-from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     jobs = zip(snakemake.input.samples, snakemake.params.tables, snakemake.output, strict=True)

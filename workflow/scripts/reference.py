@@ -1,11 +1,12 @@
 """w(θ) of a complete reference sample, and of the survey inside its window."""
 
+from wtheta.workflow.job import job
+
 import wtheta as wt
 from wtheta.clustering.bins import Bins
 from wtheta.io import catalogues, products, store
 from wtheta.io.measurements import measurement_table, write_measurements
 from wtheta.validation.reference import measure_in_window
-from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     files, params, own = snakemake.input, snakemake.params, snakemake.params.reference

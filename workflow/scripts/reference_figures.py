@@ -1,10 +1,11 @@
 """The report's section on the reference sample."""
 
+from wtheta.workflow.job import job
+
 import wtheta as wt
 from wtheta.io import products
 from wtheta.report.page import write_section
 from wtheta.report.reference import reference_section
-from wtheta.workflow.job import job
 
 with job(snakemake):
     result, *others = snakemake.input

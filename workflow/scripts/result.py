@@ -1,5 +1,7 @@
 """The final w(θ): corrected, calibrated and judged, with the other versions beside it."""
 
+from wtheta.workflow.job import job
+
 from dataclasses import replace
 
 import wtheta as wt
@@ -7,7 +9,7 @@ from wtheta.api.correlate import kinship
 from wtheta.checks.correction import check_compared
 from wtheta.checks.mocks import check_validated
 from wtheta.io import models, products, store
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     files, output, params = snakemake.input, snakemake.output, snakemake.params

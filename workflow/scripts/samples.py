@@ -1,9 +1,11 @@
 """The catalogue on the survey's sky and each sample of it, with their randoms if there are any."""
 
+from wtheta.workflow.job import job
+
 import wtheta as wt
 from wtheta.io import products
 from wtheta.io.tables import open_table
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     params, output, observed = snakemake.params, snakemake.output, Inputs(snakemake).survey

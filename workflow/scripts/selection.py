@@ -1,10 +1,12 @@
 """Each sample's δ_OR map, the weights that undo it, and the terms that it was made of."""
 
+from wtheta.workflow.job import job
+
 from dataclasses import replace
 
 import wtheta as wt
 from wtheta.io import store
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     inputs, output = Inputs(snakemake), snakemake.output

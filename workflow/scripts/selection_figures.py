@@ -1,10 +1,12 @@
 """The report's section on an analysis's selections."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import products, store
 from wtheta.report.page import write_section
 from wtheta.report.selection import selection_section
 from wtheta.selection.methods import tracers_in
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake):
     inputs, files = Inputs(snakemake), snakemake.input

@@ -1,11 +1,13 @@
 """The report's section on the survey."""
 
+from wtheta.workflow.job import job
+
 import json
 
 from wtheta.io import store
 from wtheta.report.page import write_section
 from wtheta.report.survey import survey_section
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake):
     inputs = Inputs(snakemake)

@@ -1,9 +1,10 @@
 """The mask, bright sample, PSF and stars of a synthetic KiDS."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import products, store
 from wtheta.kids.synthetic.survey import SyntheticKids
 from wtheta.theory import Cosmology
-from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     params, output = snakemake.params, snakemake.output

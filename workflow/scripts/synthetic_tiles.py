@@ -1,9 +1,10 @@
 """The nine-band catalogues and the spectra of a synthetic KiDS."""
 
+from wtheta.workflow.job import job
+
 from wtheta.kids.synthetic import files
 from wtheta.kids.synthetic.survey import SyntheticKids
 from wtheta.theory import Cosmology
-from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     params = snakemake.params

@@ -1,12 +1,13 @@
 """The catalogue, mask and maps of a synthetic survey like DES."""
 
+from wtheta.workflow.job import job
+
 from pathlib import Path
 
 from wtheta.io import products, store
 from wtheta.simulate.wide import WideSurvey
 from wtheta.sky.maps import SkyMap
 from wtheta.theory import Cosmology
-from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     params, output, wanted = snakemake.params, snakemake.output, snakemake.params.synthetic

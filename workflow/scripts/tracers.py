@@ -1,9 +1,10 @@
 """Maps of observing conditions over the footprint."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import products, store
 from wtheta.io.maps import read_map
 from wtheta.io.tracers import build_tracers
-from wtheta.workflow.job import job
 
 with job(snakemake) as provenance:
     footprint = products.read_footprint(snakemake.input.footprint)

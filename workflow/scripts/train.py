@@ -1,8 +1,10 @@
 """Train a set-up's model of the observing conditions."""
 
+from wtheta.workflow.job import job
+
 import wtheta as wt
 from wtheta.io import models
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     inputs = Inputs(snakemake)

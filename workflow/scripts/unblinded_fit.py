@@ -1,5 +1,7 @@
 """Show the verdict, record the unblinding, and then fit with the true covariance."""
 
+from wtheta.workflow.job import announce, job
+
 from dataclasses import replace
 
 from wtheta.checks.fits import check_fit, check_history, check_truth
@@ -12,7 +14,7 @@ from wtheta.report.page import write_section
 from wtheta.report.unblinding import unblinding_section
 from wtheta.theory import Cosmology
 from wtheta.verdict import Verdict
-from wtheta.workflow.job import Inputs, announce, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     params, output, inputs = snakemake.params, dict(snakemake.output.items()), Inputs(snakemake)

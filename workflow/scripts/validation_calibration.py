@@ -1,8 +1,10 @@
 """Calibrate a recovery on a mock of its own, just as a survey is calibrated."""
 
+from wtheta.workflow.job import job
+
 from wtheta.clustering.bins import Bins
 from wtheta.io import models
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     inputs, params, wildcards = Inputs(snakemake), snakemake.params, snakemake.wildcards

@@ -1,11 +1,13 @@
 """The report's section on an analysis's mocks."""
 
+from wtheta.workflow.job import job
+
 from wtheta.io import products
 from wtheta.report.page import write_section
 from wtheta.report.validation import validation_section
 from wtheta.theory import measured_w
 from wtheta.validation.trends import Trends
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake):
     inputs = Inputs(snakemake)

@@ -1,8 +1,10 @@
 """Take the extreme values of some tracers out of the footprint and the maps."""
 
+from wtheta.workflow.job import job
+
 import wtheta as wt
 from wtheta.io import products
-from wtheta.workflow.job import Inputs, job
+from wtheta.workflow.inputs import Inputs
 
 with job(snakemake) as provenance:
     output, observed = snakemake.output, Inputs(snakemake).survey

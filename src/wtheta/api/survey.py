@@ -101,7 +101,7 @@ class Survey:
 
     def __repr__(self) -> str:
         names = ", ".join(self.tracers.maps) if self.tracers else "none"
-        sky = "randoms" if self._randoms else f"a mask of nside {self.footprint.nside}"
+        sky = "randoms" if self._randoms else f"a mask of nside {self.footprint.finest}"
         return f"<Survey: {self.footprint.area:,.1f} deg² by {sky}; tracers: {names}>"
 
     def sample(

@@ -63,9 +63,9 @@ def home_of(field: Field, footprint: Footprint) -> Footprint:
 
 
 def detail_of(field: Field, footprint: Footprint) -> int:
-    """The nside within whose pixels a map is even."""
+    """The nside within whose pixels a map is even, but for the texture of a packed mask."""
     own = field.pixelisation if isinstance(field, Counts) else _selection_of(field)
-    return max(home_of(field, footprint).finest, own.nside if own else 1)
+    return max(home_of(field, footprint).nside, own.nside if own else 1)
 
 
 def own_pairs(first: Sample, second: Sample, patches: Patches) -> np.ndarray:

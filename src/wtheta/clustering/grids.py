@@ -149,12 +149,14 @@ class Grids:
                 places = window.cover(
                     source.positions.pixels[rows], source.positions.nside, self.nside, lengths
                 )
+                texture = source.positions.texture(rows, self.nside)
             else:
                 places = window.locate(source.positions.xyz.take(rows, axis=0))
+                texture = np.empty(0, np.float32)
             for field, grid in grids.items():
                 if layer:
                     grid[layer] = grid[layer - 1]
-                deposit(grid[layer], places, source.weights[field], rows)
+                deposit(grid[layer], places, source.weights[field], rows, texture)
         return grids
 
     def _count_window(

@@ -5,7 +5,7 @@ equator runs through the tile.
 """
 
 import numpy as np
-from scipy.ndimage import convolve1d
+import scipy
 from scipy.sparse import csr_array, vstack
 
 from wtheta.sky.pixels import ARCMIN, chord
@@ -38,7 +38,7 @@ def annuli(edges: np.ndarray, cell: float, y: float, lags: tuple[int, int]) -> c
         outer = _disc(edge, cell, y, lags)
         ring = (outer - inner) * area / (outer - inner).sum()
         for axis in (0, 1):
-            ring = convolve1d(ring, SHARPEN, axis=axis, mode="constant")
+            ring = scipy.ndimage.convolve1d(ring, SHARPEN, axis=axis, mode="constant")
         rows.append(csr_array(ring.reshape(1, -1)))
         inner = outer
     return vstack(rows, format="csr")

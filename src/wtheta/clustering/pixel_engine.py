@@ -23,8 +23,10 @@ from wtheta.sky.pixels import ARCMIN, pixel_area, pixel_size, pixels_of, rings_o
 from wtheta.sky.sample import Sample, pair_weight
 from wtheta.theory import summed_power
 
-SPHERE_NSIDE, SPHERE_PIXELS = 256, 4
-"""Harmonics are taken at this nside or less, for angles of at least so many of its pixels."""
+PIXELS = 4
+"""A map serves the angles beyond so many of its pixels, until one four times coarser can."""
+SPHERE_NSIDE = 128
+"""Harmonics take over at this nside or less."""
 STEP = 0.8
 """Of the tiles' grids, in pixels."""
 FLAT_SIDE = 20 * 60
@@ -34,27 +36,26 @@ BLOCK = 6
 
 
 def coarsest_nside(bins: Bins) -> int:
-    """That which `PixelEstimator` needs of the maps."""
-    wanted = SPHERE_PIXELS * pixel_size(1) / bins.min
-    return int(min(SPHERE_NSIDE, 2 ** max(3, np.ceil(np.log2(wanted)))))
+    """That of the maps which the smallest angle needs, if it is over a degree."""
+    wanted = PIXELS * pixel_size(1) / bins.min
+    return int(min(2 * SPHERE_NSIDE, 2 ** max(3, np.ceil(np.log2(wanted)))))
 
 
 class PixelEstimator:
     """Galaxies are spread evenly in pixels of `nside`. There is no jackknife."""
 
     def __init__(self, footprint: Footprint, bins: Bins, nside: int):
-        coarse = coarsest_nside(bins)
-        self.footprint, self.bins, self.grid = (
-            footprint,
-            bins,
-            footprint.resampled(max(nside, coarse)),
-        )
-        switch = SPHERE_PIXELS * pixel_size(coarse)
-        self.parts: list[_Tiles | _Sphere] = []
-        if bins.min < switch:
-            self.parts.append(_Tiles(self.grid, bins.edges.clip(max=switch)))
-        if bins.max > switch:
-            self.parts.append(_Sphere(footprint.resampled(coarse), bins.edges.clip(min=switch)))
+        self.footprint, self.bins, self.parts = footprint, bins, list[_Tiles | _Sphere]()
+        nside, low = max(nside, coarsest_nside(bins)), bins.min
+        while nside > 8 and PIXELS * pixel_size(nside // 2) <= low:
+            nside //= 2
+        self.grid = footprint.resampled(nside)
+        while low < bins.max and nside > SPHERE_NSIDE:
+            high = PIXELS * pixel_size(nside // 4)
+            self.parts.append(_Tiles(footprint.resampled(nside), bins.edges.clip(low, high)))
+            nside, low = nside // 4, high
+        if low < bins.max:
+            self.parts.append(_Sphere(footprint.resampled(nside), bins.edges.clip(min=low)))
         self._transforms = lru_cache(maxsize=8)(self._transform)
 
     def __call__(self, correlations: Sequence[Correlation]) -> np.ndarray:
@@ -78,14 +79,18 @@ class PixelEstimator:
         own = values_of(field, self.footprint, self.grid.nside)
         values = own.at(self.grid.pixels, self.grid.nside).astype(np.float32)
         values /= values.sum(dtype=float)
-        return [part.transform(SkyMap(own.nside, self.grid.pixels, values)) for part in self.parts]
+        sky, transforms = SkyMap(own.nside, self.grid.pixels, values), []
+        for part in self.parts:
+            sky = sky if sky.nside == part.grid.nside else sky.summed(part.grid.nside)
+            transforms.append(part.transform(sky.values))
+        return transforms
 
 
 class _Tiles:
     """Each point of a flat grid takes the value of the pixel under it."""
 
     def __init__(self, grid: Footprint, edges: np.ndarray):
-        step, cells = STEP * pixel_size(grid.nside), bisected(grid, 2)
+        self.grid, step, cells = grid, STEP * pixel_size(grid.nside), bisected(grid, 2)
         lags = int(edges[-1] / step) + 2
         self.size = next_fast_len((BLOCK + 1) * lags, real=True)
         side, blocks = self.size - lags, []
@@ -108,8 +113,8 @@ class _Tiles:
         self.spill = self.kernel @ same.ravel() / len(grid.pixels)
         """What a galaxy adds to each bin by pairing with itself."""
 
-    def transform(self, sky: SkyMap) -> np.ndarray:
-        return fft.r2c(np.append(sky.values, np.float32(0)).take(self.index), (1, 2))
+    def transform(self, values: np.ndarray) -> np.ndarray:
+        return fft.r2c(np.append(values, 0).astype(np.float32).take(self.index), (1, 2))
 
     def pairs(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         power = np.einsum("tyx,tyx->yx", first.view(np.float32), second.view(np.float32))
@@ -130,10 +135,10 @@ class _Sphere:
         self.kernel = -np.diff(caps, axis=1).T * window
         self.spill = self.kernel @ (2 * ell + 1) / (4 * np.pi)
 
-    def transform(self, sky: SkyMap) -> np.ndarray:
-        values = np.zeros((1, int(self.rings["nphi"].sum())), np.float32)
-        values[0, self.places] = sky.summed(self.grid.nside).values
-        return adjoint_synthesis(map=values, lmax=self.lmax, spin=0, **self.rings)[0]
+    def transform(self, values: np.ndarray) -> np.ndarray:
+        rings = np.zeros((1, int(self.rings["nphi"].sum())), np.float32)
+        rings[0, self.places] = values
+        return adjoint_synthesis(map=rings, lmax=self.lmax, spin=0, **self.rings)[0]
 
     def pairs(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return self.kernel @ summed_power(first, second, self.lmax)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numba import njit
-from scipy.fft import next_fast_len
 
 from wtheta.sky.patches import Patches
 from wtheta.sky.pieces import bisect, long_axis
@@ -99,7 +99,10 @@ def make_window(
     size = np.maximum(np.maximum(high - own_low, own_high - low) + lags, high - low) + 2
     others = np.setdiff1d(facing[near], tile.cells, assume_unique=True)
     same_patch = patches.values[others] == tile.patch
-    shape = next_fast_len(int(size[0]), real=True), next_fast_len(int(size[1]), real=True)
+    shape = (
+        scipy.fft.next_fast_len(int(size[0]), real=True),
+        scipy.fft.next_fast_len(int(size[1]), real=True),
+    )
     layers = tile.cells, others[same_patch], others[~same_patch]
     return Window(tile.frame, low * step, step, shape, layers)
 
@@ -128,18 +131,26 @@ def _project(xyz: np.ndarray, frame: np.ndarray, origin: np.ndarray, step: float
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def deposit(grid: np.ndarray, places: np.ndarray, weights: np.ndarray, wanted: np.ndarray) -> None:
+def deposit(
+    grid: np.ndarray,
+    places: np.ndarray,
+    weights: np.ndarray,
+    wanted: np.ndarray,
+    texture: np.ndarray,
+) -> None:
     """Spread weights over 3×3 grid points by quadratic splines, skipping places off the grid.
 
-    Each `wanted` entry of `weights` serves `len(places) // len(wanted)` places in a row.
+    Each `wanted` entry of `weights` serves `len(places) // len(wanted)` places in a row. Any
+    `texture` has a further factor for each place.
     """
     rows, columns = grid.shape
     repeats = len(places) // max(len(wanted), 1)
     half, peak = np.float32(0.5), np.float32(0.75)
     for k in range(len(wanted)):
-        weight = np.float32(weights[wanted[k]] / repeats)
+        shared = np.float32(weights[wanted[k]] / repeats)
         for n in range(k * repeats, (k + 1) * repeats):
             y, x = places[n, 0], places[n, 1]
+            weight = shared * texture[n] if len(texture) else shared
             if not (0.5 <= y < rows - 2 and 0.5 <= x < columns - 2):
                 continue
             row, column = np.int32(y + half), np.int32(x + half)

@@ -5,8 +5,8 @@ power. So the fit keeps to the shape of a cold dark matter spectrum unless the d
 """
 
 import numpy as np
+import scipy
 from scipy.linalg import cholesky, solve_triangular
-from scipy.optimize import least_squares
 
 from wtheta.theory import ELL
 
@@ -47,7 +47,7 @@ def fitted_spectrum(
     least = 0.5 / np.linalg.norm(usual)
     start[0] = np.log(max(usual @ data / (usual @ usual), 2 * least))
     bounds = np.r_[np.log(least), np.full(len(K), -30)], np.r_[np.inf, 5, np.full(len(K) - 1, 30)]
-    return spectrum(least_squares(misfit, start, bounds=bounds).x)
+    return spectrum(scipy.optimize.least_squares(misfit, start, bounds=bounds).x)
 
 
 def _linear(k: np.ndarray) -> np.ndarray:

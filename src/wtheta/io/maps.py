@@ -1,7 +1,7 @@
 """The one way in for maps: HEALPix tables and images, full or partial, and HealSparse."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -13,9 +13,12 @@ from ducc0.healpix import Healpix_Base
 from wtheta.errors import InputError
 from wtheta.io.columnar import choose_part
 from wtheta.io.reading import reading
+from wtheta.progress import progress
+from wtheta.sky import packed
 from wtheta.sky.cuts import match_name
 from wtheta.sky.gaps import is_marked
 from wtheta.sky.maps import Footprint, Rotated, SkyMap
+from wtheta.sky.packed import Packed
 from wtheta.sky.pixels import centres, children, find, neighbours, pixels_of
 
 MapLike: TypeAlias = Any
@@ -55,22 +58,26 @@ def read_footprint(
     missing: Sequence[float] = (),
 ) -> Footprint:
     """A mask whose values are the observed fraction of each pixel."""
-    mask = read_map(
-        path,
-        ordering=ordering,
-        frame=frame,
-        hdu=hdu,
-        column=column,
-        missing=[0, *missing],
-        mask=True,
-    )
-    if mask.values.min() < 0 or mask.values.max() > MAX_FRACTION:
-        name = f" {path}" if isinstance(path, str | PathLike) else ""
-        raise InputError(
-            f"The mask{name} runs from {mask.values.min():g} to {mask.values.max():g}. "
-            "Give the observed fraction of each pixel, from 0 to 1."
-        )
-    return Footprint(mask.nside, mask.pixels, np.minimum(mask.values, 1))
+    source, name = _opened(path, hdu, column, mask=True)
+
+    def fractions(found: _Stored) -> SkyMap:
+        mask = _cleaned(found, name, ordering, frame, [0, *missing])
+        if mask.values.min() < 0 or mask.values.max() > MAX_FRACTION:
+            raise InputError(
+                f"The mask{f' {name}' * isinstance(name, Path)} runs from {mask.values.min():g} to "
+                f"{mask.values.max():g}. Give the observed fraction of each pixel, from 0 to 1."
+            )
+        return SkyMap(mask.nside, mask.pixels, np.minimum(mask.values, 1))
+
+    if not isinstance(source, _Stored):
+        turned = (frame or _frame(dict(source.metadata or {}), name)) != "equatorial"
+        if _is_packed(source) and not turned:
+            return Packed.of(map(fractions, _parts(source, column, name, [0, *missing])))
+        source = _from_healsparse(source, column, name)
+    mask = fractions(source)
+    if mask.nside > packed.NSIDE and len(mask.pixels) > packed.LARGE:
+        return Packed.of([mask])
+    return Footprint(mask.nside, mask.pixels, mask.values)
 
 
 def read_map(
@@ -90,10 +97,28 @@ def read_map(
     Of several columns the first is read, or for a `mask` the one that is called a fraction.
     An nside that is no power of two is refused, unless we may `regrid` it.
     """
+    found, name = _opened(path, hdu, column, mask)
+    found = found if isinstance(found, _Stored) else _from_healsparse(found, column, name)
+    return _cleaned(found, name, ordering, frame, missing, regrid)
+
+
+def _opened(
+    path: MapLike, hdu: str | int | None, column: str | None, mask: bool
+) -> tuple[Any, Path | str]:
+    """What is `_Stored`, or a HealSparse map, and its name for messages."""
     if isinstance(path, str | PathLike):
-        found = _read_file(path := Path(path), hdu, column, mask)
-    else:
-        found, path = _in_memory(path, column), "the map"
+        return _read_file(Path(path), hdu, column, mask), Path(path)
+    return path if hasattr(path, "nside_sparse") else _in_memory(path), "the map"
+
+
+def _cleaned(
+    found: _Stored,
+    path: Path | str,
+    ordering: Ordering | None,
+    frame: Frame | None,
+    missing: Sequence[float],
+    regrid: bool = True,
+) -> SkyMap:
     nside, header = found.nside, found.header
     pixels, values = _with_data(found.pixels, found.values, [*missing, *found.markers])
     ordering = found.ordering or ordering or _ordering(header, path)
@@ -109,10 +134,12 @@ def read_map(
         nside, pixels, values = _regridded(nside, pixels, values)
     elif ordering == "ring":
         pixels = Healpix_Base(nside, "NEST").ring2nest(pixels)
-    order = np.argsort(pixels, kind="stable")
-    if (np.diff(pixels[order]) == 0).any():
-        raise InputError(f"{path} lists some pixels twice. Keep one row for each.")
-    return _equatorial(SkyMap(nside, pixels[order], values[order]), frame or _frame(header, path))
+    if not (pixels[1:] > pixels[:-1]).all():
+        order = np.argsort(pixels)
+        pixels, values = pixels[order], values[order]
+        if (pixels[1:] == pixels[:-1]).any():
+            raise InputError(f"{path} lists some pixels twice. Keep one row for each.")
+    return _equatorial(SkyMap(nside, pixels, values), frame or _frame(header, path))
 
 
 def stated_unit(path: MapLike, hdu: str | int | None = None, column: str | None = None) -> str:
@@ -129,7 +156,7 @@ def stated_unit(path: MapLike, hdu: str | int | None = None, column: str | None 
     return units.get(column.lower() if column else next(iter(units), "")) or ""
 
 
-def _read_file(path: Path, hdu: str | int | None, column: str | None, mask: bool) -> _Stored:
+def _read_file(path: Path, hdu: str | int | None, column: str | None, mask: bool) -> Any:
     with reading(path, folder=True):
         if not path.is_dir():  # HealSparse's Parquet form is a folder.
             with fits.open(path.resolve(), memmap=True) as hdus:
@@ -139,14 +166,12 @@ def _read_file(path: Path, hdu: str | int | None, column: str | None, mask: bool
                     return _read_healpix(part, header, path, column, mask)
         from healsparse import HealSparseMap
 
-        return _from_healsparse(HealSparseMap.read(str(path)), column, path)
+        return HealSparseMap.read(str(path))
 
 
-def _in_memory(source: MapLike, column: str | None) -> _Stored:
+def _in_memory(source: MapLike) -> _Stored:
     if isinstance(source, SkyMap):
         return _Stored(source.nside, source.pixels, source.values, {}, (), "nested")
-    if hasattr(source, "nside_sparse"):
-        return _from_healsparse(source, column, "the map")
     values = (
         np.ma.filled(np.ma.asarray(source, float), np.nan) if np.ma.is_masked(source) else source
     )
@@ -181,12 +206,42 @@ def _default_column(names: list[str], path: Path, mask: bool) -> str:
     return names[0]
 
 
-def _from_healsparse(sparse: Any, column: str | None, path: Path | str) -> _Stored:
-    if sparse.n_valid > MAX_PIXELS:
+def _is_packed(sparse: Any) -> bool:
+    """Whether a HealSparse mask is large, and can be read by its coverage pixels."""
+    room = sparse.coverage_mask.sum() * (sparse.nside_sparse // sparse.nside_coverage) ** 2
+    return sparse.nside_coverage <= packed.NSIDE < sparse.nside_sparse and room > packed.LARGE
+
+
+def _parts(
+    sparse: Any, column: str | None, path: Path | str, missing: Sequence[float]
+) -> Iterator[_Stored]:
+    """Those of a HealSparse map's chunks that have any data, or else an empty one."""
+    coarse = packed.nside_of(sparse.nside_sparse)
+    covered = children(np.flatnonzero(sparse.coverage_mask), sparse.nside_coverage, coarse)
+    if len(covered) > MAX_PIXELS:
+        raise InputError(f"{path} is too large to read. Degrade it to a lower nside.")
+    empty, step = True, CHUNK // (sparse.nside_sparse // coarse) ** 2
+    for start in progress(range(0, len(covered), step), f"reading {path}"):
+        pixels = children(covered[start : start + step], coarse, sparse.nside_sparse)
+        part = _from_healsparse(
+            sparse, column, path, pixels[sparse.get_values_pix(pixels, valid_mask=True)]
+        )
+        if len(_with_data(None, part.values, missing)[0]):
+            empty = False
+            yield part
+    if empty:
+        yield part
+
+
+def _from_healsparse(
+    sparse: Any, column: str | None, path: Path | str, pixels: np.ndarray | None = None
+) -> _Stored:
+    """By default all its valid pixels."""
+    if pixels is None and sparse.n_valid > MAX_PIXELS:
         raise InputError(
             f"{path} has more than {MAX_PIXELS:,} pixels. Degrade it to a lower nside."
         )
-    pixels = sparse.valid_pixels
+    pixels = sparse.valid_pixels if pixels is None else pixels
     values = sparse.get_values_pix(pixels)
     if sparse.is_wide_mask_map:
         bits = np.unpackbits(values, axis=1, bitorder="little")

@@ -18,6 +18,7 @@ from wtheta.io.store import Provenance
 from wtheta.io.tables import take
 from wtheta.sky.counts import Counts, Pixelisation, pixelisation_of
 from wtheta.sky.maps import Footprint, Selection, SkyMap
+from wtheta.sky.packed import Packed
 from wtheta.sky.pixels import unit_vectors
 from wtheta.sky.redshifts import Redshifts, bright_redshifts
 from wtheta.sky.sample import Sample
@@ -25,7 +26,7 @@ from wtheta.sky.tracers import Gaps, Tracers
 
 File = Path | str
 
-FRACTION = "UNMASKED_FRACTION"
+FRACTION, BITS = "UNMASKED_FRACTION", "OBSERVED_BITS"
 ASSUMED = "assumed"
 
 
@@ -33,8 +34,18 @@ def write_map(path: File, skymap: SkyMap, name: str, provenance: Provenance) -> 
     store.write_maps(path, skymap, {name: skymap.values}, provenance)
 
 
+def write_footprint(path: File, footprint: Footprint, provenance: Provenance) -> None:
+    maps, meta = {FRACTION: footprint.values}, {}
+    if isinstance(footprint, Packed):
+        maps[BITS], meta = footprint.bits, {"finest": footprint.fine}
+    store.write_maps(path, footprint, maps, provenance, **meta)
+
+
 def read_footprint(path: File) -> Footprint:
-    nside, pixels, maps = store.read_maps(path)
+    table = store.read_table(path)
+    nside, pixels, maps = store.maps_in(table)
+    if BITS in maps:
+        return Packed(nside, pixels, maps[FRACTION], bits=maps[BITS], fine=table.meta["FINEST"])
     return Footprint(nside, pixels, maps[FRACTION])
 
 

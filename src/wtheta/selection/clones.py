@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from wtheta.selection.clusters import Territories
 from wtheta.sky.maps import Footprint, Selection, SkyMap
-from wtheta.sky.pixels import FINEST, random_points
+from wtheta.sky.pixels import FINEST
 from wtheta.sky.sample import Sample
 
 CHUNK = 1_000_000
@@ -66,4 +66,4 @@ def draw_clones(
         # Searching in order is several times faster than searching at random.
         order = np.argsort(draws)
         entry = (np.searchsorted(running, draws[order], side="right") - 1).clip(max=room.nnz - 1)
-        yield parent[order], random_points(sky.pixels[room.indices[entry]], sky.nside, rng)
+        yield parent[order], sky.scattered(room.indices[entry], rng)

@@ -39,18 +39,8 @@ class Evidence:
         for rank in np.unique(self.ranks[terms]):
             alike = self.ranks[terms] == rank
             own = self.starts[terms[alike], None] + np.arange(rank)
-            weights, modes = np.linalg.eigh(self.fisher[own[:, :, None], own[:, None, :]])
-            present = self.variances[terms[alike], None]
-            # This undoes the term's own admission.
-            restored = 1 / (1 - present * weights).clip(min=1e-12)
-            power = (np.einsum("ti,tim->tm", self.score[own], modes) * restored) ** 2
-            weights = weights.clip(min=0) * restored
-            power[weights < 1e-6] = 0
-            tried = np.c_[present, SIGNALS / weights.max(axis=1, keepdims=True).clip(min=1e-6)]
-            signal = tried[..., None] * weights[:, None]
-            gain = (tried[..., None] * power[:, None] / (1 + signal) - np.log1p(signal)).sum(axis=2)
-            best = np.arange(len(own)), gain.argmax(axis=1)
-            result[:, alike] = gain[:, 0], gain[best], tried[best]
+            blocks = self.fisher[own[:, :, None], own[:, None, :]]
+            result[:, alike] = _gains(blocks, self.score[own], self.variances[terms[alike], None])
         return result
 
     def freedom(self, term: int) -> float:
@@ -74,6 +64,32 @@ class Evidence:
             if profit[term] < TOLERANCE:
                 break
             self.admit(term, variances[term] * (best[term] > prices[term]))
+
+
+def lone_gains(fishers: np.ndarray, scores: np.ndarray, ranks: Sequence[int]) -> np.ndarray:
+    """The greatest gain of each term alone, by (model, term). The models share their `ranks`."""
+    sizes, result = np.array(ranks), np.empty((len(scores), len(ranks)))
+    for rank in set(ranks):
+        own = (np.cumsum(sizes) - sizes)[sizes == rank, None] + np.arange(rank)
+        blocks = fishers[:, own[:, :, None], own[:, None, :]].reshape(-1, rank, rank)
+        gains = _gains(blocks, scores[:, own].reshape(-1, rank), np.zeros((len(blocks), 1)))
+        result[:, sizes == rank] = gains[1].reshape(len(scores), -1)
+    return result
+
+
+def _gains(fishers: np.ndarray, scores: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """Those of `Evidence.gains`, for terms of one rank that have some `present` variances."""
+    weights, modes = np.linalg.eigh(fishers)
+    # This undoes the term's own admission.
+    restored = 1 / (1 - present * weights).clip(min=1e-12)
+    power = (np.einsum("ti,tim->tm", scores, modes) * restored) ** 2
+    weights = weights.clip(min=0) * restored
+    power[weights < 1e-6] = 0
+    tried = np.hstack([present, SIGNALS / weights.max(axis=1, keepdims=True).clip(min=1e-6)])
+    raised = 1 + tried[:, None] * weights[..., None]
+    gain = tried * (power[..., None] / raised).sum(axis=1) - np.log(raised).sum(axis=1)
+    best = np.arange(len(scores)), gain.argmax(axis=1)
+    return np.array([gain[:, 0], gain[best], tried[best]])
 
 
 def shrinkage(fisher: np.ndarray) -> np.ndarray:

@@ -128,7 +128,8 @@ class OrganisedRandoms(Method):
         trend = Trend(pyramid, sample, seen_by(randoms, self.compact.grid))
         trend.offer([slopes])
         for _ in range(ROUNDS):
-            promise = {c: trend.promise(c) for c in all_curves if c not in trend.pool}
+            untried = [curves for curves in all_curves if curves not in trend.pool]
+            promise = dict(zip(untried, trend.promises(untried), strict=True))
             best = sorted(promise, key=lambda c: -promise[c])[:CURVES_A_ROUND]
             trend.offer([curves for curves in best if promise[curves] > PROMISING])
         if trend.used:

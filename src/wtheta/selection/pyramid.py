@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from scipy import sparse
-from scipy.optimize import isotonic_regression
 
 from wtheta.errors import InputError
 from wtheta.sky.maps import Footprint
@@ -121,7 +121,9 @@ class Pyramid:
         last = max(0, int(np.sum(modes_above >= LEAST_MODES)) - 1)
         pool = np.minimum(np.arange(len(self.levels)), last)
         power, modes = np.bincount(pool, sums[0]), np.bincount(pool, sums[1]) + 1e-12
-        variances = EXCESS * isotonic_regression(power / modes, weights=modes).x.clip(min=1e-12)
+        variances = EXCESS * scipy.optimize.isotonic_regression(
+            power / modes, weights=modes
+        ).x.clip(min=1e-12)
         for k in range(1, len(variances)):
             if pixel_size(self.levels[k].cells.nside) > TURNOVER:
                 variances[k] = min(variances[k], MAX_GROWTH * variances[k - 1])

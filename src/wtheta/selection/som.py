@@ -6,9 +6,8 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
+import scipy
 from numba import njit
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.ndimage import gaussian_filter
 from scipy.spatial import KDTree
 
 from wtheta.sky.tracers import check_varied
@@ -51,7 +50,11 @@ class Som:
 
     def clusters(self, count: int) -> np.ndarray:
         """The cluster of each cell, by complete linkage, in the shape of the map."""
-        labels = fcluster(linkage(self.vectors, method="complete"), count, criterion="maxclust")
+        labels = scipy.cluster.hierarchy.fcluster(
+            scipy.cluster.hierarchy.linkage(self.vectors, method="complete"),
+            count,
+            criterion="maxclust",
+        )
         return (labels - 1).reshape(self.codebook.shape[:2])
 
 
@@ -92,7 +95,7 @@ def train_batch(
         batch = rows[: max(cells // 2, int(len(rows) * min(1, 2 * FINAL_RADIUS / radius) ** 2))]
         best = _nearest(codebook, batch, threads)
         sums = [np.bincount(best, column, cells) for column in (np.ones(len(batch)), *batch.T)]
-        planes = gaussian_filter(
+        planes = scipy.ndimage.gaussian_filter(
             np.reshape(sums, (-1, *shape)), radius, axes=(1, 2), mode="constant"
         )
         hits, *totals = planes.reshape(-1, cells)

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from wtheta.selection.bases import Basis
-from wtheta.selection.evidence import Evidence, shrinkage
-from wtheta.selection.pyramid import Pyramid
+from wtheta.selection.evidence import Evidence, lone_gains, shrinkage
+from wtheta.selection.pyramid import Pyramid, Weights
 from wtheta.selection.terms import Term
 from wtheta.sky.maps import Footprint, Selection
 from wtheta.sky.sample import Sample
@@ -60,6 +60,7 @@ class Trend:
         self.pool: list[Basis] = []
         self.used: list[Used] = []
         self.coefficients: dict[Basis, np.ndarray] = {}
+        self._chosen_at: Weights | None = None
         self._update()
 
     @property
@@ -74,19 +75,23 @@ class Trend:
             gains.update(used.credits)
         return [name for name, _ in gains.most_common()]
 
-    def promise(self, basis: Basis) -> float:
-        """The largest share of its price that any term of a basis would gain from the residuals."""
-        if basis not in self._gains:
-            fisher = basis.factor.T @ basis.fisher(basis, self.variances) @ basis.factor
-            ranks = [term.factor.shape[1] for term in basis.terms]
-            evidence = Evidence(fisher, self._project(basis) @ basis.factor, ranks)
-            self._gains[basis] = evidence.gains(np.arange(len(ranks)))[1]
+    def promises(self, bases: Sequence[Basis]) -> list[float]:
+        """For bases that are alike: the largest share of its price that any term would gain."""
+        if new := [basis for basis in bases if basis not in self._gains]:
+            fishers = (b.factor.T @ b.fisher(b, self.variances) @ b.factor for b in new)
+            scores = [self._project(basis) @ basis.factor for basis in new]
+            ranks = [term.factor.shape[1] for term in new[0].terms]
+            gains = lone_gains(np.array(list(fishers)), np.array(scores), ranks)
+            self._gains |= dict(zip(new, gains, strict=True))
         known = self.tracers
-        return max(self._gains[basis] / [term.price(known) for term in basis.terms])
+        return [max(self._gains[b] / [term.price(known) for term in b.terms]) for b in bases]
 
     def offer(self, bases: Sequence[Basis]) -> None:
         """Choose again among all terms, old and new."""
+        if not bases and self._chosen_at is self.weights:
+            return
         self.pool += [basis for basis in bases if basis not in self.pool]
+        self._chosen_at = self.weights
         options = [(basis, term) for basis in self.pool for term in basis.terms]
         fisher, factor = self._fisher(self.pool), block_diag(*(b.factor for b in self.pool))
         evidence = Evidence(

@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 from ducc0.sht import synthesis
 from numba import njit
-from scipy.fft import fht, ifht
-from scipy.interpolate import CubicSpline
 
 from wtheta.sky.maps import Footprint, Selection, SkyMap
 from wtheta.sky.pixels import pixel_area, random_points, rings_of
@@ -183,11 +182,15 @@ def _gaussianised(spectra: np.ndarray) -> np.ndarray:
     ell, step = np.geomspace(1e-3, 1e8, 4096), np.log(1e11) / 4095
     inside = (ell > ELL[0]) & (ell < ELL[-1])
     power = np.zeros((*spectra.shape[:-1], len(ell)))
-    power[..., inside] = CubicSpline(np.log(ELL + 0.5), spectra * ELL, -1)(np.log(ell[inside]))
+    power[..., inside] = scipy.interpolate.CubicSpline(np.log(ELL + 0.5), spectra * ELL, -1)(
+        np.log(ell[inside])
+    )
     theta = 1 / ell[::-1]
-    w = fht(power * np.exp(-((ell / SMALLEST_SCALE) ** 2)) / (2 * np.pi), step, 0) / theta
+    w = scipy.fft.fht(power * np.exp(-((ell / SMALLEST_SCALE) ** 2)) / (2 * np.pi), step, 0) / theta
     excess = theta * (np.log1p(w.clip(min=-0.9)) - w)
-    change = CubicSpline(np.log(ell), 2 * np.pi * ifht(excess, step, 0) / ell, -1)
+    change = scipy.interpolate.CubicSpline(
+        np.log(ell), 2 * np.pi * scipy.fft.ifht(excess, step, 0) / ell, -1
+    )
     return spectra + change(np.log(ELL + 0.5))
 
 

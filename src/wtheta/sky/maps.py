@@ -18,6 +18,7 @@ from wtheta.sky.pixels import (
     grouped,
     nside_for,
     pixel_area,
+    random_points,
 )
 
 Apply = Literal["randoms", "weights"]
@@ -78,10 +79,14 @@ class SkyMap:
             index[outside] = KDTree(self.xyz).query(centres(FINEST, points[outside]))[1]
         return self.values[index]
 
-    def summed(self, nside: int) -> Self:
+    def summed(self, nside: int) -> "SkyMap":
         """The sum of the values inside each pixel of a coarser grid."""
         values = self.values if self.values.dtype == np.float32 else np.asarray(self.values, float)
-        return type(self)(nside, *grouped(self.pixels, values, depth(self.nside, nside)))
+        return SkyMap(nside, *grouped(self.pixels, values, depth(self.nside, nside)))
+
+    def scattered(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """A random point in each of some entries."""
+        return random_points(self.pixels[rows], self.nside, rng)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +108,15 @@ class Footprint(SkyMap):
         """The nside of the mask that it came from."""
         return self.nside
 
+    @property
+    def peaks(self) -> np.ndarray | float:
+        """The mask over its mean in each pixel, in those of the `finest` that are observed."""
+        return 1
+
+    def texture(self, rows: np.ndarray, nside: int) -> np.ndarray:
+        """The same in every pixel of `nside` within some entries; or nothing, if it is 1."""
+        return np.empty(0, np.float32)
+
     @cached_property
     def area(self) -> float:
         """The unmasked area in deg²."""
@@ -119,21 +133,27 @@ class Footprint(SkyMap):
         if nside == self.nside:
             return self
         if nside not in self._resampled:
-            ratio = (nside / self.nside) ** 2
-            if nside < self.nside:
-                coarse = self.summed(nside)
-                pixels, values = coarse.pixels, coarse.values * ratio
-            else:
-                pixels = children(self.pixels, self.nside, nside)
-                values = np.repeat(self.values, int(ratio))
-            self._resampled[nside] = Footprint(nside, pixels, values)
+            self._resampled[nside] = (
+                self._coarser(nside) if nside < self.nside else self._finer(nside)
+            )
         return self._resampled[nside]
+
+    def only(self, kept: np.ndarray) -> "Footprint":
+        """Some of its entries."""
+        return Footprint(self.nside, self.pixels[kept], self.values[kept])
 
     def within(self, region: SkyMap) -> "Footprint":
         """The part that lies in the pixels of another map."""
         fine = self.resampled(max(self.nside, region.nside))
-        keep = region.index(fine.pixels, fine.nside) >= 0
-        return Footprint(fine.nside, fine.pixels[keep], fine.values[keep])
+        return fine.only(region.index(fine.pixels, fine.nside) >= 0)
+
+    def _coarser(self, nside: int) -> "Footprint":
+        coarse = self.summed(nside)
+        return Footprint(nside, coarse.pixels, coarse.values * (nside / self.nside) ** 2)
+
+    def _finer(self, nside: int) -> "Footprint":
+        values = np.repeat(self.values, (nside // self.nside) ** 2)
+        return Footprint(nside, children(self.pixels, self.nside, nside), values)
 
     def expected(self, selection: "Selection | None", nside: int) -> np.ndarray:
         """Footprint × Selection, averaged in each pixel of `self.resampled(nside)`."""

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 from scipy.sparse import coo_array
-from scipy.sparse.linalg import lsqr
 from scipy.spatial import KDTree
 
 from wtheta.errors import InputError
@@ -184,6 +184,6 @@ def _balanced(cells: Footprint, labels: np.ndarray) -> np.ndarray:
             sign[:, None, None] * pull[:, None] * longest,
         )
         jacobian = coo_array((slopes.ravel(), (rows.ravel(), columns.ravel())), (count, 3 * count))
-        step = lsqr(jacobian.tocsr(), lacking, damp=0.04)[0].reshape(-1, 3)
+        step = scipy.sparse.linalg.lsqr(jacobian.tocsr(), lacking, damp=0.04)[0].reshape(-1, 3)
         centres = _unit(centres + longest * step / max(1, np.linalg.norm(step, axis=1).max()))
     return min(tried, key=lambda attempt: attempt[0])[1]

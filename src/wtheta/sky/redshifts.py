@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
-from scipy.integrate import cumulative_trapezoid
+import scipy
 from scipy.special import ndtr
 
 from wtheta.errors import InputError
@@ -91,7 +91,7 @@ class Redshifts:
     def shares(self, edges: np.ndarray) -> np.ndarray:
         """The share of the galaxies between each two edges."""
         z = np.union1d(self.z, edges[(edges > self.z[0]) & (edges < self.z[-1])])
-        below = cumulative_trapezoid(np.interp(z, self.z, self.n), z, initial=0)
+        below = scipy.integrate.cumulative_trapezoid(np.interp(z, self.z, self.n), z, initial=0)
         return np.diff(np.interp(edges, z, below)) / self.total
 
     def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -43,8 +43,7 @@ def find_veto(tracers: Tracers, limits: Mapping[str, Sequence[Limit]]) -> Footpr
 
 def unvetoed_footprint(footprint: Footprint, veto: SkyMap) -> Footprint:
     fine = footprint.resampled(max(footprint.nside, veto.nside))
-    kept = veto.index(fine.pixels, fine.nside) < 0
-    return Footprint(fine.nside, fine.pixels[kept], fine.values[kept])
+    return fine.only(veto.index(fine.pixels, fine.nside) < 0)
 
 
 def unvetoed_sample(sample: Sample, veto: SkyMap | None) -> Sample:

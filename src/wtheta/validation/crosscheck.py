@@ -16,7 +16,7 @@ from wtheta.sky.patches import Patches, make_patches
 from wtheta.sky.sample import Sample
 from wtheta.sky.tracers import Tracers
 
-GALAXIES = 6000
+GALAXIES = 4000
 CLONES = 20
 PATCHES = 12
 RECIPE = Recipe((), clusters=10, size=20, training="online", densities="counted")
