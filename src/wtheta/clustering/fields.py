@@ -70,8 +70,9 @@ def detail_of(field: Field, footprint: Footprint) -> int:
 
 def own_pairs(first: Sample, second: Sample, patches: Patches) -> np.ndarray:
     """The share of all pairs that are of a point with itself, in each patch."""
-    own = first.self_pairs(second) / pair_weight(first, second)
-    return by_patch(replace(first, weights=own), patches)
+    first, second = sorted((first, second), key=len)
+    own = replace(first, weights=first.self_pairs(second))
+    return by_patch(own, patches) / pair_weight(first, second)
 
 
 def by_patch(sample: Sample, patches: Patches) -> np.ndarray:

@@ -202,6 +202,7 @@ class Grids:
 
     def _remove_self_pairs(self, pairs: dict[Product, np.ndarray]) -> None:
         leak = self.kernel @ kernels.self_pair(self.lags)
+        own = cache(lambda a, b: own_pairs(a, b, self.patches))
         for (first, second, _), counts in pairs.items():
             if isinstance(first, Counts) and first is second:
                 within = np.histogram(first.pixelisation.separations, self.edges)[0]
@@ -211,7 +212,7 @@ class Grids:
             else:
                 continue
             if spill.any() and isinstance(first, Sample) and isinstance(second, Sample):
-                counts -= np.outer(own_pairs(first, second, self.patches), spill)
+                counts -= np.outer(own(first, second), spill)
 
 
 def _scaled(weights: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ MAX_THETA = 20 * 60
 MAX_PIXELS = 2e9
 """The most footprint samples that one grid may take: about a minute on one core."""
 
-SECONDS_A_GRID_POINT, SECONDS_A_PAIR = 1e-7, 3e-10
+SECONDS_A_GRID_POINT, SECONDS_A_PAIR = 1e-7, 1.2e-10
 """On one core. They only choose between ways to the same accuracy."""
 
 Level = tuple[int, int, int]

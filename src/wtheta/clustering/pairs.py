@@ -1,8 +1,8 @@
-"""Exact weighted pair counts, by a dual walk over one k-d tree for each patch."""
+"""Exact weighted pair counts, by a dual walk over one tree for each patch."""
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -11,17 +11,19 @@ from scipy.spatial import KDTree
 from wtheta.clustering.estimator import PatchCounts
 from wtheta.progress import progress
 from wtheta.sky.patches import Patches
-from wtheta.sky.pixels import chord
+from wtheta.sky.pieces import frame_of
+from wtheta.sky.pixels import ARCMIN, FINEST, chord, pixel_area
 from wtheta.sky.sample import Sample, pair_weight
 
-LEAF = 48
+LEAF = 32
+"""The most points in a leaf. The last of a tree is padded with weightless ones."""
 
 
 class Tree(NamedTuple):
-    """Points in k-d order. Node k has children 2k and 2k + 1, which halve its points."""
+    """Node k has children 2k and 2k + 1, which halve its leaves."""
 
-    xyz: np.ndarray
-    weights: np.ndarray
+    leaves: np.ndarray
+    """By leaf, (x, y, z, weight) and point."""
     span: np.ndarray
     centre: np.ndarray
     radius: np.ndarray
@@ -47,7 +49,10 @@ class PairCounter:
 
     def count(self, first: Sample, second: Sample, edges: slice = slice(None)) -> PatchCounts:
         limits, auto = chord(self.edges[edges]), first is second
-        ours, theirs = self._forest(first), self._forest(second)
+        # Leaves of one size on the sky straddle the fewest edges.
+        first, second = sorted((first, second), key=len)
+        smaller = int(np.clip(2 ** np.round(np.log2(LEAF * len(first) / len(second))), 8, LEAF))
+        ours, theirs = self._forest(first, smaller), self._forest(second, LEAF)
         counts = np.zeros((self.patches.count, self.patches.count, len(limits) - 1))
 
         def count_row(p: int) -> None:
@@ -61,21 +66,18 @@ class PairCounter:
             list(progress(pool.map(count_row, ours), "pairs by patch", len(ours)))
         return PatchCounts.from_matrix(counts)
 
-    def _grow(self, sample: Sample) -> dict[int, Tree]:
+    def _grow(self, sample: Sample, leaf: int) -> dict[int, Tree]:
         patch = self.patches.of(sample).astype(np.int16)
+        sizes = np.bincount(patch)
+        members = np.split(np.argsort(patch, kind="stable"), np.cumsum(sizes))
 
         def grow(p: int) -> Tree:
-            rows = np.flatnonzero(patch == p)
-            xyz = sample.xyz.take(rows, axis=0)
-            order = KDTree(xyz, leafsize=LEAF // 2).indices
-            xyz, weights = xyz[order].T.copy(), sample.weights[rows[order]]
-            depth = max(0, int(np.ceil(np.log2(len(rows) / LEAF))))
-            span = np.zeros((2 << depth, 2), np.int64)
-            tree = Tree(xyz, weights, span, np.zeros((len(span), 3)), *np.zeros((2, len(span))))
-            _bound(tree)
-            return tree
+            rows = members[p]
+            return _tree(
+                sample.xyz.take(rows, axis=0), sample.weights[rows], sample.points[rows], leaf
+            )
 
-        occupied = np.flatnonzero(np.bincount(patch)).tolist()
+        occupied = np.flatnonzero(sizes).tolist()
         with ThreadPoolExecutor(self.threads) as pool:
             trees = progress(pool.map(grow, occupied), "trees", len(occupied))
             return dict(zip(occupied, trees, strict=True))
@@ -87,25 +89,49 @@ def count_pairs(
     return PairCounter(patches, edges, threads).count(first, second)
 
 
-@njit(cache=True, nogil=True)
+def _tree(xyz: np.ndarray, weights: np.ndarray, points: np.ndarray, leaf: int) -> Tree:
+    """Leaves are cut from a path that winds to and fro in strips, and then put in k-d order."""
+    # Points are in HEALPix order, so that most runs of them fill a small area evenly.
+    runs = np.diff(points[:: min(leaf, max(1, len(points) - 1))]).clip(min=1)
+    side = np.sqrt(np.median(runs) * pixel_area(FINEST)) * ARCMIN if len(runs) else 1
+    _, along, across = frame_of(xyz[:: 1 + len(xyz) // 200])
+    strip = np.floor(xyz @ (across / side)).astype(np.int64)
+    order = np.argsort(4 * strip + xyz @ along * (1 - 2 * (strip & 1)))
+    order = np.pad(order, (0, -len(order) % leaf), "edge").reshape(-1, leaf)
+    padding = np.arange(order.size).reshape(order.shape) >= len(xyz)
+    middles = (xyz[order[:, 0]] + xyz[order[:, -1]]) / 2
+    ranks = KDTree(middles, leafsize=1, compact_nodes=False).indices
+    order, leaves = order[ranks], np.empty((len(ranks), 4, leaf))
+    leaves[:, :3], leaves[:, 3] = (
+        xyz.take(order, 0).swapaxes(1, 2),
+        weights[order] * ~padding[ranks],
+    )
+    nodes = 2 << (len(leaves) - 1).bit_length()
+    tree = Tree(leaves, np.zeros((nodes, 2), np.int64), np.zeros((nodes, 3)), *np.zeros((2, nodes)))
+    _bound(tree)
+    return tree
+
+
+@njit(cache=True, nogil=True, fastmath=True)
 def _bound(tree: Tree) -> None:
-    """Fill in each node's range of points, bounding ball and weight."""
-    tree.span[1, 1] = len(tree.weights)
-    for node in range(1, len(tree.span)):
-        start, stop = tree.span[node]
-        if 2 * node < len(tree.span):
-            tree.span[2 * node, 0], tree.span[2 * node + 1, 1] = start, stop
-            tree.span[2 * node, 1] = tree.span[2 * node + 1, 0] = (start + stop) // 2
+    """Fill in each node's range of leaves, bounding ball and weight."""
+    leaves, span = tree.leaves, tree.span
+    span[1, 1] = len(leaves)
+    for node in range(1, len(span)):
+        start, stop = span[node, 0], span[node, 1]
+        if stop - start > 1:
+            span[2 * node, 0], span[2 * node + 1, 1] = start, stop
+            span[2 * node, 1] = span[2 * node + 1, 0] = (start + stop) // 2
         x = y = z = total = reach = 0.0
-        for i in range(start, stop):
-            x += tree.xyz[0, i]
-            y += tree.xyz[1, i]
-            z += tree.xyz[2, i]
-            total += tree.weights[i]
-        x, y, z = x / (stop - start), y / (stop - start), z / (stop - start)
-        for i in range(start, stop):
-            distance = (tree.xyz[0, i] - x) ** 2 + (tree.xyz[1, i] - y) ** 2
-            reach = max(reach, distance + (tree.xyz[2, i] - z) ** 2)
+        for leaf in range(start, stop):
+            for k in range(leaves.shape[2]):
+                x, y, z = x + leaves[leaf, 0, k], y + leaves[leaf, 1, k], z + leaves[leaf, 2, k]
+                total += leaves[leaf, 3, k]
+        count = max(1, stop - start) * leaves.shape[2]
+        x, y, z = x / count, y / count, z / count
+        for leaf in range(start, stop):
+            for k in range(leaves.shape[2]):
+                reach = max(reach, _square(_point(leaves, leaf, k), x, y, z))
         tree.centre[node, 0], tree.centre[node, 1], tree.centre[node, 2] = x, y, z
         tree.radius[node], tree.total[node] = np.sqrt(reach), total
 
@@ -115,59 +141,87 @@ def _walk(a: Tree, b: Tree, limits: np.ndarray, same: bool) -> np.ndarray:
     """Pairs between two trees, for bin edges given as chords."""
     # Slot k holds the pairs between edges k - 1 and k; the two end slots are thrown away.
     slots = np.zeros(len(limits) + 1)
-    squares, products = np.empty(LEAF * LEAF), np.empty(LEAF * LEAF)
-    stack = [(1, 1)]
+    # Each entry is two nodes, and the range of the edges that their parents straddle.
+    stack = [(1, 1, 0, len(limits))]
     while stack:
-        i, j = stack.pop()
-        distance = 0.0
-        for axis in range(3):
-            distance += (a.centre[i, axis] - b.centre[j, axis]) ** 2
-        distance, slack = np.sqrt(distance), a.radius[i] + b.radius[j]
-        low = 0
-        while low < len(limits) and limits[low] <= distance - slack:
+        i, j, low, high = stack.pop()
+        centre = a.centre[i, 0], a.centre[i, 1], a.centre[i, 2]
+        distance = np.sqrt(_square(centre, b.centre[j, 0], b.centre[j, 1], b.centre[j, 2]))
+        slack = a.radius[i] + b.radius[j]
+        while low < high and limits[low] <= distance - slack:
             low += 1
-        high = low
-        while high < len(limits) and limits[high] <= distance + slack:
-            high += 1
+        while low < high and limits[high - 1] > distance + slack:
+            high -= 1
         orders = 2.0 if same and i != j else 1.0
-        a_splits, b_splits = 2 * i < len(a.span), 2 * j < len(b.span)
+        a_splits, b_splits = a.span[i, 1] - a.span[i, 0] > 1, b.span[j, 1] - b.span[j, 0] > 1
         if low == high:
             slots[low] += orders * a.total[i] * b.total[j]
         elif same and i == j and a_splits:
-            stack.append((2 * i, 2 * i))
-            stack.append((2 * i, 2 * i + 1))
-            stack.append((2 * i + 1, 2 * i + 1))
+            stack.append((2 * i, 2 * i, low, high))
+            stack.append((2 * i, 2 * i + 1, low, high))
+            stack.append((2 * i + 1, 2 * i + 1, low, high))
         elif a_splits and (not b_splits or a.radius[i] >= b.radius[j]):
-            stack.append((2 * i, j))
-            stack.append((2 * i + 1, j))
+            stack.append((2 * i, j, low, high))
+            stack.append((2 * i + 1, j, low, high))
         elif b_splits:
-            stack.append((i, 2 * j))
-            stack.append((i, 2 * j + 1))
+            stack.append((i, 2 * j, low, high))
+            stack.append((i, 2 * j + 1, low, high))
         else:
-            size = _leaf_pairs(a, i, b, j, squares, products)
             slots[high] += orders * a.total[i] * b.total[j]
-            for edge in range(low, high):
-                square, closer = limits[edge] ** 2, 0.0
-                for k in range(size):
-                    closer += products[k] * (squares[k] < square)
-                slots[edge] += orders * closer
-                slots[edge + 1] -= orders * closer
+            first, second = a.span[i, 0], b.span[j, 0]
+            for edge in range(low, high, 3):
+                last = min(edge + 2, high - 1)
+                squares = limits[edge] ** 2, limits[min(edge + 1, last)] ** 2, limits[last] ** 2
+                # Most leaves straddle one edge. Sums that are not used cost nothing.
+                if last == edge:
+                    closer = _within(a.leaves, first, b.leaves, second, squares)[0], 0.0, 0.0
+                else:
+                    closer = _within(a.leaves, first, b.leaves, second, squares)
+                for k in range(last - edge + 1):
+                    slots[edge + k] += orders * closer[k]
+                    slots[edge + k + 1] -= orders * closer[k]
     return slots[1:-1]
 
 
 @njit(inline="always")
-def _leaf_pairs(a: Tree, i: int, b: Tree, j: int, squares: np.ndarray, products: np.ndarray) -> int:
-    """List the squared chord and the weight of every pair between two leaves."""
-    # Unsigned indices spare numba its check for negative ones, which would stop vectorisation.
-    start, length = np.uint64(b.span[j, 0]), np.uint64(b.span[j, 1] - b.span[j, 0])
-    size = np.uint64(0)
-    for m in range(a.span[i, 0], a.span[i, 1]):
-        x, y, z, weight = a.xyz[0, m], a.xyz[1, m], a.xyz[2, m], a.weights[m]
-        for k in range(length):
-            n = start + k
-            squares[size + k] = (
-                (x - b.xyz[0, n]) ** 2 + (y - b.xyz[1, n]) ** 2 + (z - b.xyz[2, n]) ** 2
+def _within(
+    a: np.ndarray, first: int, b: np.ndarray, second: int, squares: tuple[float, float, float]
+) -> tuple[float, float, float]:
+    """The weight of the pairs between two leaves that are within each of three squared chords."""
+    # Four points are held in registers while the other leaf passes by. Unsigned indices spare
+    # numba its check for negative ones, which would stop vectorisation.
+    i, j, near, middle, far = np.uint64(first), np.uint64(second), 0.0, 0.0, 0.0
+    for m in range(0, a.shape[2], 4):
+        p, q, r, s = _point(a, i, m), _point(a, i, m + 1), _point(a, i, m + 2), _point(a, i, m + 3)
+        weights = p[3], q[3], r[3], s[3]
+        for k in range(np.uint64(b.shape[2])):
+            x, y, z, weight = b[j, 0, k], b[j, 1, k], b[j, 2, k], b[j, 3, k]
+            four = (
+                _square(p, x, y, z),
+                _square(q, x, y, z),
+                _square(r, x, y, z),
+                _square(s, x, y, z),
             )
-            products[size + k] = weight * b.weights[n]
-        size += length
-    return int(size)
+            near += weight * _below(four, weights, squares[0])
+            middle += weight * _below(four, weights, squares[1])
+            far += weight * _below(four, weights, squares[2])
+    return near, middle, far
+
+
+@njit(fastmath=True)
+def _below(squares: tuple[float, ...], weights: tuple[float, ...], limit: float) -> float:
+    total = weights[0] if squares[0] < limit else 0.0
+    total = total + weights[1] if squares[1] < limit else total
+    total = total + weights[2] if squares[2] < limit else total
+    return total + weights[3] if squares[3] < limit else total
+
+
+@njit(fastmath=True)
+def _point(leaves: np.ndarray, leaf: Any, place: int) -> tuple[float, ...]:
+    k = np.uint64(place)
+    return leaves[leaf, 0, k], leaves[leaf, 1, k], leaves[leaf, 2, k], leaves[leaf, 3, k]
+
+
+@njit(fastmath=True)
+def _square(point: tuple[float, ...], x: float, y: float, z: float) -> float:
+    return (point[0] - x) ** 2 + (point[1] - y) ** 2 + (point[2] - z) ** 2

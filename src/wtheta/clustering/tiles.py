@@ -8,7 +8,7 @@ import scipy
 from numba import njit
 
 from wtheta.sky.patches import Patches
-from wtheta.sky.pieces import bisect, long_axis
+from wtheta.sky.pieces import bisect, frame_of, long_axis
 from wtheta.sky.pixels import ARCMIN, centres, children, pixel_size
 
 
@@ -73,8 +73,7 @@ def make_tiles(patches: Patches, side: float) -> list[Tile]:
             yield from pieces(patch, cells[half == 0])
             yield from pieces(patch, cells[half == 1])
         else:
-            frame = np.linalg.qr(np.c_[xyz[cells].mean(axis=0), axis], mode="complete")[0].T.copy()
-            frame[0] *= np.sign(frame[0] @ xyz[cells[0]])
+            frame = frame_of(xyz[cells])
             height = np.abs(xyz[cells] @ frame[2]).max() + _cell_radius(patches)
             yield Tile(patch, cells, frame, height)
 
@@ -89,13 +88,17 @@ def make_window(
     """The grid of `cell` arcmin that holds everything within `lags` of a tile."""
     step = cell * ARCMIN
     pad = _cell_radius(patches) / step + 2
-    facing = np.flatnonzero(xyz @ tile.frame[0] > 0.5)
+    closeness = xyz @ tile.frame[0]
+    farthest = np.arccos(closeness[tile.cells].min().clip(max=1)) + np.hypot(*lags) * step
+    facing = np.flatnonzero(closeness > max(0.5, np.cos(1.5 * farthest + 4 * pad * step)))
     own = _project(xyz[tile.cells], tile.frame, np.zeros(2), step)
     rest = _project(xyz[facing], tile.frame, np.zeros(2), step)
     own_low, own_high = own.min(axis=0) - pad, own.max(axis=0) + pad
-    near = ((rest > own_low - lags - pad) & (rest < own_high + lags + pad)).all(axis=1)
-    low = np.maximum(rest[near].min(axis=0) - pad, own_low - lags - 2)
-    high = np.minimum(rest[near].max(axis=0) + pad, own_high + lags + 2)
+    inside = (rest > own_low - lags - pad) & (rest < own_high + lags + pad)
+    near = inside[:, 0] & inside[:, 1]
+    seen = rest[near].T.copy()
+    low = np.maximum(seen.min(axis=1) - pad, own_low - lags - 2)
+    high = np.minimum(seen.max(axis=1) + pad, own_high + lags + 2)
     size = np.maximum(np.maximum(high - own_low, own_high - low) + lags, high - low) + 2
     others = np.setdiff1d(facing[near], tile.cells, assume_unique=True)
     same_patch = patches.values[others] == tile.patch

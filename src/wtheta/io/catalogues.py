@@ -57,7 +57,7 @@ def sample_from(
 ) -> Sample:
     """The rows that pass every cut, with their `input_row` and `columns` from expressions.
 
-    `alone` says that no mask will show whether the angles' unit is wrong.
+    `alone` is for random points: no mask will show whether their angles' unit is wrong.
     """
     path = table.meta["path"]
     if not len(table):
@@ -79,7 +79,7 @@ def sample_from(
         for name, expression in (columns or {}).items()
     }
     angles = read_angles(table, rows, ra=ra, dec=dec, unit=unit, alone=alone)
-    return Sample.from_angles(*angles, weights, {**values, "input_row": rows})
+    return Sample.from_angles(*angles, weights, {**values, "input_row": rows}, rounded=alone)
 
 
 def randoms_options(
@@ -125,14 +125,15 @@ def read_angles(
     path = table.meta["path"]
     ra = ra or find_column(table, RA_NAMES, "right ascension", "ra")
     dec = dec or find_column(table, DEC_NAMES, "declination", "dec")
-    lon, lat = take_numbers(table, ra, rows), take_numbers(table, dec, rows)
+    wanted = slice(None) if len(rows) == len(table) else rows
+    lon, lat = take_numbers(table, ra, wanted), take_numbers(table, dec, wanted)
     _check(np.isfinite(lon) & np.isfinite(lat), rows, path, "a blank or NaN position")
     units = [unit or str(table[match_name(table.colnames, n, path)].unit or "") for n in (ra, dec)]
     if (
         alone
         and not any(units)
-        and np.abs(lat).max() <= np.pi / 2
-        and np.abs(lon).max() <= 2 * np.pi
+        and max(lat.max(), -lat.min()) <= np.pi / 2
+        and max(lon.max(), -lon.min()) <= 2 * np.pi
     ):
         raise InputError(f"The angles in {path} could be degrees or radians. Set `unit`.")
     # Either column's unit stands for both, but hours are only ever for RA.
@@ -140,8 +141,14 @@ def read_angles(
         degrees_in(u or other or "deg", n, path)
         for u, other, n in zip(units, units[::-1], (ra, dec), strict=True)
     )
-    lon, lat = lon * across, lat * (1 if up == ANGLE_UNITS["hour"] else up)
-    _check((np.abs(lat) <= 90) & (np.abs(lon) <= 360), rows, path, "an RA or Dec out of range")
+    lon *= across
+    lat *= 1 if up == ANGLE_UNITS["hour"] else up
+    _check(
+        (lat >= -90) & (lat <= 90) & (lon >= -360) & (lon <= 360),
+        rows,
+        path,
+        "an RA or Dec out of range",
+    )
     return lon, lat
 
 

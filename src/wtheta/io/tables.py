@@ -102,7 +102,7 @@ def take_numbers(table: Table, name: str, rows: np.ndarray | slice = slice(None)
     try:
         return (
             np.where(values == "", "nan", values) if values.dtype.kind == "U" else values
-        ).astype(float)
+        ).astype(float, copy=False)
     except ValueError as error:
         value = str(error).partition("(")[2].removesuffix(")")
         raise InputError(f"{where} must hold plain numbers, not {value}. Correct it.") from error

@@ -6,7 +6,7 @@ import numpy as np
 
 from wtheta.errors import InputError
 from wtheta.sky.maps import Footprint, SkyMap
-from wtheta.sky.pixels import FINEST, neighbours
+from wtheta.sky.pixels import neighbours
 from wtheta.sky.randoms import check_randoms
 from wtheta.sky.sample import Sample
 from wtheta.sky.voids import check_filled
@@ -20,11 +20,10 @@ log = logging.getLogger(__name__)
 
 def footprint_of(randoms: Sample) -> Footprint:
     """The density of randoms, on the finest grid that they fill, scaled to a maximum of one."""
-    points = SkyMap(FINEST, randoms.points, np.ones(len(randoms)))
-    nside = 4096
-    while nside > 32 and points.summed(nside).values.mean() < RANDOMS_PER_PIXEL:
-        nside //= 2
-    weight = randoms.summed(nside)
+    points = randoms.tally(4096)
+    while points.nside > 32 and points.values.mean() < RANDOMS_PER_PIXEL:
+        points = points.summed(points.nside // 2)
+    weight = randoms.summed(nside := points.nside)
     # Pixels fuller than the ninth decile are so by chance, and would make the area too small.
     fraction = np.minimum(weight.values / np.quantile(weight.values, 0.9), 1)
     return Footprint(nside, weight.pixels[fraction > 0], fraction[fraction > 0])
@@ -55,8 +54,13 @@ def on_footprint(
 def _inside(sample: Sample, footprint: Footprint, where: str, *, exact: bool) -> Sample:
     region: SkyMap = footprint
     if not exact:
-        pixels = np.union1d(footprint.pixels, neighbours(footprint.nside, footprint.pixels))
-        region = SkyMap(footprint.nside, pixels[pixels >= 0], np.empty(0))
+        stray = sample.tally(footprint.nside).pixels
+        stray = stray[footprint.index(stray, footprint.nside) < 0]
+        beside = (footprint.index(neighbours(footprint.nside, stray), footprint.nside) >= 0).any(
+            axis=1
+        )
+        pixels = np.sort(np.r_[footprint.pixels, stray[beside]])
+        region = SkyMap(footprint.nside, pixels, np.empty(0))
     inside = region.index(sample.points) >= 0
     if inside.mean() < 1 - MAX_OUTSIDE:
         raise InputError(

@@ -15,6 +15,7 @@ from wtheta.sky.pixels import (
     children,
     depth,
     find,
+    frozen,
     grouped,
     nside_for,
     pixel_area,
@@ -55,7 +56,7 @@ class SkyMap:
 
     def index(self, pixels: np.ndarray, nside: int = FINEST) -> np.ndarray:
         """The entry that holds each point (or pixel no larger than ours); −1 outside the map."""
-        return find(self.pixels, np.asarray(pixels, np.int64), depth(nside, self.nside))
+        return find(self.pixels, pixels, depth(nside, self.nside))
 
     def at(self, pixels: np.ndarray, nside: int = FINEST, *, outside: float = 0) -> np.ndarray:
         """The value at each point (or pixel no larger than ours)."""
@@ -81,8 +82,10 @@ class SkyMap:
 
     def summed(self, nside: int) -> "SkyMap":
         """The sum of the values inside each pixel of a coarser grid."""
-        values = self.values if self.values.dtype == np.float32 else np.asarray(self.values, float)
-        return SkyMap(nside, *grouped(self.pixels, values, depth(self.nside, nside)))
+        values = frozen(self.values, np.float32 if self.values.dtype == np.float32 else float)
+        return SkyMap(
+            nside, *grouped(frozen(self.pixels, np.int64), values, depth(self.nside, nside))
+        )
 
     def scattered(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """A random point in each of some entries."""
@@ -193,7 +196,9 @@ def union(footprints: Iterable[Footprint], points: Iterable[np.ndarray] = ()) ->
     parts = list(footprints)
     nside = max(128, nside_for(np.sqrt(min(part.area for part in parts))))
     covered = [part.resampled(nside).pixels for part in parts]
-    covered += [SkyMap(FINEST, own, np.zeros(len(own))).summed(nside).pixels for own in points]
+    covered += [
+        SkyMap(FINEST, own, np.zeros(len(own), np.float32)).summed(nside).pixels for own in points
+    ]
     pixels = np.unique(np.concatenate(covered))
     return Footprint(nside, pixels, np.ones(len(pixels)))
 

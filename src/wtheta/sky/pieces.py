@@ -43,6 +43,13 @@ def long_axis(xyz: np.ndarray) -> np.ndarray:
     return axis * np.sign(axis[np.abs(axis).argmax()])
 
 
+def frame_of(xyz: np.ndarray) -> np.ndarray:
+    """Rows: the mean direction of some points, that of their `long_axis`, and the third."""
+    frame = np.linalg.qr(np.c_[xyz.mean(axis=0), long_axis(xyz)], mode="complete")[0].T.copy()
+    frame[0] *= np.sign(frame[0] @ xyz[0])
+    return frame
+
+
 def fields_of(cells: SkyMap, labels: np.ndarray | None = None) -> np.ndarray:
     """Number each group of touching cells, optionally only those that share a label."""
     cell, other = _touching(cells)

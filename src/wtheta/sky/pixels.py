@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-from ducc0.healpix import Healpix_Base
+from ducc0.healpix import Healpix_Base, ang2vec
 from numba import njit
 
 ARCMIN = np.pi / (180 * 60)
@@ -30,8 +30,30 @@ def nside_for(size: float) -> int:
 
 def unit_vectors(ra: np.ndarray, dec: np.ndarray) -> np.ndarray:
     """Unit vectors of shape (N, 3) from angles in degrees."""
-    lon, lat = np.radians(ra, dtype=float), np.radians(dec, dtype=float)
-    return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
+    return vectors_at(polar_angles(ra, dec))
+
+
+def polar_angles(ra: np.ndarray, dec: np.ndarray) -> np.ndarray:
+    """Colatitude and longitude in radians, along a last axis, from angles in degrees."""
+    angles = np.empty((*np.broadcast(ra, dec).shape, 2))
+    np.subtract(90, dec, out=angles[..., 0], dtype=float)
+    angles[..., 1] = ra
+    return np.radians(angles, out=angles)
+
+
+def vectors_at(angles: np.ndarray) -> np.ndarray:
+    return ang2vec(angles, _threads(angles)) if angles.size else np.empty((0, 3))
+
+
+def points_at(angles: np.ndarray) -> np.ndarray:
+    """As pixels of nside `FINEST`."""
+    base = Healpix_Base(FINEST, "NEST")
+    return base.ang2pix(angles, _threads(angles)) if angles.size else np.empty(0, np.int64)
+
+
+def _threads(rows: np.ndarray) -> int:
+    """For millions of points, ducc0 takes as many as OMP_NUM_THREADS or the cores allow."""
+    return 0 if len(rows) > 2**22 else 1
 
 
 def sky_angles(xyz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -47,7 +69,8 @@ def chord(theta: np.ndarray) -> np.ndarray:
 
 def centres(nside: int, pixels: np.ndarray) -> np.ndarray:
     """Unit vectors of pixel centres."""
-    return Healpix_Base(nside, "NEST").pix2vec(pixels) if len(pixels) else np.empty((0, 3))
+    base = Healpix_Base(nside, "NEST")
+    return base.pix2vec(pixels, _threads(pixels)) if len(pixels) else np.empty((0, 3))
 
 
 def pixels_of(nside: int, xyz: np.ndarray) -> np.ndarray:
@@ -57,7 +80,7 @@ def pixels_of(nside: int, xyz: np.ndarray) -> np.ndarray:
 
 def neighbours(nside: int, pixels: np.ndarray) -> np.ndarray:
     """The eight pixels around each pixel, with −1 where HEALPix has only seven."""
-    return Healpix_Base(nside, "NEST").neighbors(pixels)
+    return Healpix_Base(nside, "NEST").neighbors(pixels) if len(pixels) else np.empty((0, 8), int)
 
 
 def depth(nside: int, coarse: int) -> int:
@@ -82,17 +105,29 @@ def random_points(pixels: np.ndarray, nside: int, rng: np.random.Generator) -> n
     return pixels * count + rng.integers(count, size=len(pixels))
 
 
-@njit(cache=True, nogil=True)
+def frozen(values: np.ndarray, kind: type) -> np.ndarray:
+    """As numba sees every array of that type, so that it compiles a function only once."""
+    view: np.ndarray = np.ascontiguousarray(values, kind).view()
+    view.flags.writeable = False
+    return view
+
+
 def find(pixels: np.ndarray, wanted: np.ndarray, shift: int = 0) -> np.ndarray:
     """The place of each wanted pixel in a sorted array, or −1 if it is not there.
 
     `wanted` is first shifted right by `shift` bits, which gives its parents. Each search starts
     where the last one ended, which makes sorted queries several times faster.
     """
-    places = np.empty(wanted.size, np.int64)
+    shape, wanted = np.shape(wanted), frozen(wanted, np.int64).ravel()
+    return _find(frozen(pixels, np.int64), wanted, shift).reshape(shape)
+
+
+@njit(cache=True, nogil=True)
+def _find(pixels: np.ndarray, wanted: np.ndarray, shift: int) -> np.ndarray:
+    places = np.empty(len(wanted), np.int64)
     place, last, found = 0, -1, -1
-    for k, fine in enumerate(wanted.ravel()):
-        pixel = fine >> shift
+    for k in range(len(wanted)):
+        pixel = wanted[k] >> shift
         if pixel != last:
             stop = min(place + 8, len(pixels))
             while place < stop and pixels[place] < pixel:
@@ -104,7 +139,7 @@ def find(pixels: np.ndarray, wanted: np.ndarray, shift: int = 0) -> np.ndarray:
                     place, stop = (middle + 1, stop) if pixels[middle] < pixel else (place, middle)
             last, found = pixel, place if place < len(pixels) and pixels[place] == pixel else -1
         places[k] = found
-    return places.reshape(wanted.shape)
+    return places
 
 
 @njit(cache=True, nogil=True)

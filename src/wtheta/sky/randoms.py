@@ -5,8 +5,7 @@ import logging
 import numpy as np
 
 from wtheta.errors import InputError
-from wtheta.sky.maps import Footprint, SkyMap
-from wtheta.sky.pixels import FINEST
+from wtheta.sky.maps import Footprint
 from wtheta.sky.sample import Sample
 from wtheta.sky.voids import SIGMAS, TOLERANCE, Cells, errors_of_variance
 
@@ -42,7 +41,7 @@ def check_randoms(galaxies: Sample, randoms: Sample, footprint: Footprint, where
 
 def _check_independent(galaxies: Sample, randoms: Sample, nside: int, where: str) -> None:
     """Rounded positions coincide too, but then the galaxies' do so among themselves."""
-    ours, theirs = (_tally(points, nside) for points in (galaxies, randoms))
+    ours, theirs = (points.tally(nside) for points in (galaxies, randoms))
     covered = np.average(theirs.at(ours.pixels, nside) > 0, weights=ours.values)
     on_galaxies = np.average(ours.at(theirs.pixels, nside) > 0, weights=theirs.values)
     twins = np.average(ours.values > 1, weights=ours.values)
@@ -55,7 +54,7 @@ def _check_independent(galaxies: Sample, randoms: Sample, nside: int, where: str
 
 def _check_covered(galaxies: Sample, randoms: Sample, nside: int, where: str) -> None:
     """On one sky, a galaxy has no random in its cell as often as a random is alone in one."""
-    ours, theirs = (_tally(points, nside) for points in (galaxies, randoms))
+    ours, theirs = (points.tally(nside) for points in (galaxies, randoms))
     stray = ours.values[theirs.index(ours.pixels, nside) < 0]
     chance = len(galaxies) * (np.sum(theirs.values == 1) + 1) / len(randoms)
     if len(stray) > chance + SIGMAS * np.sqrt(chance + 1):
@@ -68,7 +67,3 @@ def _check_covered(galaxies: Sample, randoms: Sample, nside: int, where: str) ->
                 f"points, which would move w(θ) by about {shift:.1f}σ. Give `randoms` that cover "
                 "them, or `cut` the galaxies as the randoms were."
             )
-
-
-def _tally(sample: Sample, nside: int) -> SkyMap:
-    return SkyMap(FINEST, sample.points, np.ones(len(sample), np.float32)).summed(nside)

@@ -13,9 +13,10 @@ from wtheta.sky.pixels import (
     FINEST,
     centres,
     find,
-    pixels_of,
+    points_at,
+    polar_angles,
     sky_angles,
-    unit_vectors,
+    vectors_at,
 )
 
 
@@ -37,15 +38,21 @@ class Sample:
         dec: np.ndarray,
         weights: np.ndarray | None = None,
         columns: Mapping[str, np.ndarray] | None = None,
+        *,
+        rounded: bool = False,
     ) -> Self:
-        """From RA and Dec in degrees. Rows are reordered."""
+        """From RA and Dec in degrees. Rows are reordered, and may be `rounded` to 0.4 mas."""
         _check_rows(np.asarray(ra), np.asarray(dec), weights, columns or {})
-        xyz = unit_vectors(np.asarray(ra), np.asarray(dec))
-        points = pixels_of(FINEST, xyz)
-        weights = np.ones(len(xyz)) if weights is None else np.asarray(weights, dtype=float)
-        return cls(points, xyz, weights, {n: np.asarray(c) for n, c in (columns or {}).items()})[
-            _order(points)
-        ]
+        angles = polar_angles(ra, dec)
+        points = points_at(angles)
+        order = _order(points)
+        angles = angles[:0] if rounded else angles.take(order, axis=0)
+        return cls(
+            points[order],
+            None if rounded else vectors_at(angles),
+            np.ones(len(order)) if weights is None else np.asarray(weights, dtype=float)[order],
+            {name: np.asarray(values)[order] for name, values in (columns or {}).items()},
+        )
 
     @classmethod
     def from_points(cls, points: np.ndarray) -> Self:
@@ -82,12 +89,21 @@ class Sample:
     @property
     def squares(self) -> np.ndarray:
         """The shot noise of each point's weight."""
-        return self.weights**2
+        return self.weights if self.unweighted else self.weights**2
+
+    @cached_property
+    def unweighted(self) -> bool:
+        return bool(self.weights.min(initial=1) == self.weights.max(initial=1))
 
     @cached_property
     def effective_count(self) -> float:
         """The number of unweighted points that have the same shot noise."""
-        return float(self.weights.sum() ** 2 / self.squares.sum())
+        return float(self.total**2 / self.squares.sum())
+
+    @cached_property
+    def total(self) -> float:
+        """Of the weights."""
+        return float(self.weights.sum())
 
     def weighted(self, factor: np.ndarray) -> Self:
         """The same points with their weights multiplied."""
@@ -105,6 +121,11 @@ class Sample:
         """The weight in each pixel that holds any point."""
         return SkyMap(FINEST, self.points, self.weights).summed(nside)
 
+    def tally(self, nside: int) -> SkyMap:
+        """The number of points in each such pixel."""
+        ones = self.weights if self.unweighted else np.ones(len(self), np.float32)
+        return SkyMap(FINEST, self.points, ones).summed(nside)
+
     def self_pairs(self, other: "Sample") -> np.ndarray:
         """For each point, the weight of the pair that it would form with itself in `other`."""
         if other is self:
@@ -115,16 +136,22 @@ class Sample:
 
 def pair_weight(first: Sample, second: Sample) -> float:
     """Of all their pairs, at any separation and with self-pairs."""
-    return first.weights.sum() * second.weights.sum()
+    return first.total * second.total
 
 
 def _order(points: np.ndarray) -> np.ndarray:
     """That of a stable sort, by way of a far faster one."""
-    order = np.argsort(points)
-    tie = np.diff(points[order]) == 0
-    if tie.any():
-        tied = np.r_[tie, False] | np.r_[False, tie]
-        order[tied] = order[tied][np.lexsort((order[tied], points[order[tied]]))]
+    # Each row's number takes the place of its last bits, since values sort faster than indices.
+    bits = len(points).bit_length()
+    keys = points >> bits
+    keys <<= bits
+    keys |= np.arange(len(points))
+    keys.sort()
+    order = keys & (2**bits - 1)
+    keys >>= bits
+    tie = keys[1:] == keys[:-1]
+    tied = np.flatnonzero(np.r_[tie, False] | np.r_[False, tie])
+    order[tied] = order[tied][np.argsort(points[order[tied]], kind="stable")]
     return order
 
 
