@@ -2,7 +2,7 @@
 
 from common import RESULTS, row
 
-from wtheta.report.page import step_times
+from wtheta.report.record import step_times
 
 for rule, jobs, seconds in step_times(RESULTS / "logs"):
     row(rule, jobs, f"{seconds:.0f} s")

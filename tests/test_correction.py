@@ -20,6 +20,7 @@ from wtheta.clustering.map_engine import GridEstimator, measure
 from wtheta.errors import InputError
 from wtheta.io import models
 from wtheta.io.store import Provenance
+from wtheta.selection import organised
 from wtheta.selection.organised import OrganisedRandoms, Recipe
 from wtheta.simulate.lognormal import Fields, Parent
 from wtheta.sky.maps import Selection, SkyMap
@@ -256,3 +257,18 @@ def test_catwise_loses_its_ecliptic_trend_and_keeps_its_dipole(real_data, names,
     found = catwise.slope_and_dipole(catwise.method(names).select(catwise.quasars))
     assert abs(found[0]) < slope
     assert dipole[0] < found[1] < dipole[1]
+
+
+def test_coarse_maps_are_fitted_in_their_own_pixels_with_the_same_result(monkeypatch):
+    coarse, galaxies = (
+        world().method(3),
+        world().parents[0].thinned(world().truth(0.2, world().maps["t0"])),
+    )
+    grid = coarse.tracers.grid.resampled(4 * coarse.nside)
+    maps = {name: values.repeat(16) for name, values in coarse.tracers.maps.items()}
+    monkeypatch.setattr(organised, "MAX_CELLS", len(coarse.tracers.grid.pixels))
+    fine = OrganisedRandoms(coarse.recipe, coarse.footprint, Tracers(grid, maps), coarse.seed)
+    assert fine.for_mocks(galaxies).nside == coarse.nside < fine.nside
+    np.testing.assert_allclose(
+        fine.select(galaxies).values, coarse.select(galaxies).values.repeat(16), rtol=1e-3
+    )

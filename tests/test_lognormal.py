@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 import skies
 
+from wtheta.calibration.spectra import PIECES
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.fields import Correlation
 from wtheta.clustering.map_engine import GridEstimator
@@ -59,3 +60,15 @@ def test_thinning_follows_eq_5_3_and_shares_its_draws(rng):
     excess = (biased.counts(footprint) - true.counts(footprint)) / true.counts(footprint).mean()
     assert np.polyfit(selection.values - 1, excess, 1)[0] == pytest.approx(4, rel=0.05)
     assert (excess * (selection.values - 1) >= 0).all()
+
+
+@pytest.mark.parametrize(("width", "turns"), [(40, 4), (130, 2), (300, 1)])
+def test_mocks_that_share_a_draw_see_other_parts_of_it(width, turns, rng):
+    pixels = np.arange(12 * 64**2)
+    ra, dec = hp.pix2ang(64, pixels, nest=True, lonlat=True)
+    pixels = pixels[(ra < width) & (np.abs(dec + 40) < 25)]
+    fields = Fields(SkyMap(64, pixels, np.ones(len(pixels))))
+    assert len(fields.turns) == turns
+    drawn = [np.log(own.values) for (own,) in fields.lognormals(PIECES.sum(0)[None, None], rng, 4)]
+    assert np.abs(np.corrcoef(drawn) - np.eye(4)).max() < 0.2
+    np.testing.assert_allclose(np.std(drawn, axis=1), np.std(drawn), rtol=0.12)

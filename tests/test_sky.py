@@ -134,3 +134,12 @@ def test_randoms_give_about_the_right_area(rng):
 def test_values_check_what_they_are_made_from(make, message):
     with pytest.raises(InputError, match=message):
         make()
+
+
+@given(st.integers(0, 2**32), st.integers(0, 300), st.sampled_from([0, 2, 7, 12]))
+def test_rows_are_in_the_order_of_a_stable_sort(seed, count, digits):
+    ra, dec = np.random.default_rng(seed).normal(10, 10.0 ** (1 - digits), (2, count)).round(digits)
+    sample = Sample.from_angles(ra, dec, columns={"row": np.arange(count)})
+    rows = sample.columns["row"]
+    np.testing.assert_array_equal(np.lexsort((rows, sample.points)), np.arange(count))
+    np.testing.assert_allclose(sample.angles[1], dec[rows], atol=1e-11)

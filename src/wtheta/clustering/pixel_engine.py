@@ -5,6 +5,7 @@ correction changes. Small angles come from flat tiles, and large ones from spher
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 
@@ -91,6 +92,7 @@ class _Tiles:
 
     def __init__(self, grid: Footprint, edges: np.ndarray):
         self.grid, step, cells = grid, STEP * pixel_size(grid.nside), bisected(grid, 2)
+        cells = replace(cells, values=np.zeros_like(cells.values))
         lags = int(edges[-1] / step) + 2
         self.size = next_fast_len((BLOCK + 1) * lags, real=True)
         side, blocks = self.size - lags, []
