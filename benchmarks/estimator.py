@@ -1,104 +1,84 @@
-"""One w(θ) with its jackknife, through each interface, beside TreeCorr with 20× randoms."""
+"""One w(θ) with its jackknife from a mask, through each interface, beside TreeCorr.
+
+Accuracy is against our own engine at a fifth of its usual tolerance. The tests hold that engine to
+an independent reference, which would take days here.
+"""
 
 import resource
-import subprocess
-import sys
 import tempfile
 
+import healpy as hp
 import numpy as np
+import peers
 import treecorr
-from common import NAME, RESULTS, THREADS, measure_command, row, run, timed, workflow_command
+from common import NAME, RESULTS, THREADS, measure_command, row, run, timed, workflow_command, worst
 
-from wtheta.clustering.bins import Bins
+import wtheta as wt
 from wtheta.clustering.estimator import Measurement
-from wtheta.clustering.fields import Correlation
-from wtheta.clustering.map_engine import measure
-from wtheta.clustering.pairs import count_pairs
-from wtheta.clustering.point_engine import treecorr_pairs
-from wtheta.io import products
-from wtheta.sky.pixels import random_points
+from wtheta.io import products, store
+from wtheta.sky.maps import Footprint
+from wtheta.sky.pixels import sky_angles
 from wtheta.sky.sample import Sample
 
-BINS = Bins(3, 300, 30)
-FULL_SKY = """import healpy as hp, sys
-hp.write_map(sys.argv[2], hp.read_map(sys.argv[1]).clip(0), dtype="float32")"""
+REPEATS = 3
+"""The quick ones are timed by the best of so many."""
 
-# Processes go first, since one that is started later inherits this one's peak memory.
-with tempfile.TemporaryDirectory() as folder:
-    mask, catalogue = (
-        f"{folder}/mask.fits",
-        f"resources/{NAME}/synthetic/KiDS_DR4_brightsample.fits",
-    )
-    subprocess.run(
-        [sys.executable, "-c", FULL_SKY, RESULTS / "sky/footprint.fits", mask], check=True
-    )
-    command = run(measure_command(catalogue, mask, folder))
-    workflow = run(workflow_command(catalogue, mask, folder))
-
-rng = np.random.default_rng(0)
 footprint = products.read_footprint(RESULTS / "sky/footprint.fits")
+sample = products.read_saved_sample(RESULTS / "bright/catalogue.fits")
 patches = products.read_patches(RESULTS / "bright/patches.fits")
-galaxies = products.read_saved_sample(RESULTS / "bright/catalogue.fits")
 
 
-def ours() -> Measurement:
-    return measure([Correlation.auto(galaxies)], footprint, patches, BINS, threads=THREADS)[0]
+def ours(accuracy: float = 0.1) -> Measurement:
+    """From new objects, so that nothing is kept from one call to the next."""
+    survey = wt.Survey(Footprint(footprint.nside, footprint.pixels, footprint.values))
+    galaxies = wt.Galaxies(survey, "all", Sample(sample.points, sample.xyz, sample.weights))
+    found = wt.correlate(galaxies, patches=patches, accuracy=accuracy, threads=THREADS)
+    return found["all", "all"]
 
 
-def uniform(count: int) -> Sample:
-    return Sample.from_points(
-        random_points(rng.choice(footprint.pixels, count), footprint.nside, rng)
-    )
+def catalogue(points: Sample, **columns: np.ndarray) -> treecorr.Catalog:
+    ra, dec = points.angles
+    return treecorr.Catalog(ra=ra, dec=dec, patch=patches.of(points), **columns, **peers.DEGREES)
 
 
-def treecorr_defaults(randoms: Sample) -> np.ndarray:
-    d, r = (
-        treecorr.Catalog(ra=ra, dec=dec, ra_units="deg", dec_units="deg", patch=patches.of(s))
-        for s in (galaxies, randoms)
-        for ra, dec in [s.angles]
-    )
-    binning = {"min_sep": BINS.min, "max_sep": BINS.max, "nbins": BINS.count, "sep_units": "arcmin"}
-    dd, dr, rr = (
-        treecorr.NNCorrelation(**binning, var_method="jackknife", cross_patch_weight="match")
-        for _ in range(3)
-    )
-    dd.process(d, num_threads=THREADS)
-    dr.process(d, r, num_threads=THREADS)
-    rr.process(r, num_threads=THREADS)
-    return dd.calculateXi(rr=rr, dr=dr)[0]
+def treecorr_pixels(nside: int) -> tuple[np.ndarray, float]:
+    grid = footprint.resampled(nside)
+    density = sample.counts(grid) / grid.values
+    contrast = density / np.average(density, weights=grid.values) - 1
+    pixels = catalogue(Sample.from_angles(*sky_angles(grid.xyz)), k=contrast, w=grid.values)
+    return timed(lambda: peers.treecorr_pixels(pixels))
+
+
+def treecorr_randoms(factor: int) -> tuple[np.ndarray, float]:
+    rng = np.random.default_rng(0)
+    rows = rng.integers(len(footprint.pixels), size=factor * len(sample))
+    both = catalogue(sample), catalogue(Sample.from_points(footprint.scattered(rows, rng)))
+    return timed(lambda: peers.treecorr_randoms(*both))
 
 
 def peak() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
-ours()
-result, seconds = timed(ours)
-library = seconds, peak()
-randoms = uniform(20 * len(galaxies))
-theirs, baseline = timed(lambda: treecorr_defaults(randoms))
+result, seconds = min((timed(ours) for _ in range(REPEATS)), key=lambda both: both[1])
+runs = {"Library": (result.w, seconds, peak())}
+exact = ours(0.02)
+for nside in (2048, 4096):
+    runs[f"TreeCorr on nside {nside} pixels"] = *treecorr_pixels(nside), peak()
+runs["TreeCorr, 20× randoms"] = *treecorr_randoms(20), peak()
 
-print(f"{len(galaxies):,} galaxies on {footprint.area:.0f} deg², {THREADS} threads")
-runs = {
-    "TreeCorr": (baseline, peak()),
-    "library": library,
-    "command": command,
-    "workflow": workflow,
-}
-for label, (time, memory) in runs.items():
-    row(label, f"{time:.1f} s", f"{baseline / time:.1f}×", f"{memory:.1f} GB")
-worst = np.abs((theirs - result.w) / result.error).max()
-print(f"TreeCorr's defaults differ from ours by up to {worst:.1f}σ")
+with tempfile.TemporaryDirectory() as folder:
+    survey = {"catalogue": f"{folder}/galaxies.fits", "mask": f"{folder}/mask.fits"}
+    store.write_table(survey["catalogue"], products.sample_table(sample), store.Provenance())
+    sky = np.zeros(12 * footprint.nside**2, np.float32)
+    sky[hp.nest2ring(footprint.nside, footprint.pixels)] = footprint.values
+    hp.write_map(survey["mask"], sky)
+    cost = run(measure_command(survey["catalogue"], folder, "--mask", survey["mask"]))
+    runs["`wtheta measure`"] = store.read_table(f"{folder}/w.ecsv")["w"], *cost
+    cost = run(workflow_command(folder, survey=survey))
+    runs["Workflow"] = store.read_table(f"{folder}/results/timed/bright/wtheta.ecsv")["w"], *cost
 
-# At equal accuracy TreeCorr needs bin_slop=0, which takes hours with 20× randoms. Its time for RR
-# alone is extrapolated from a smaller catalogue as N^1.5, the best that a tree can do.
-sample = uniform(len(galaxies) // 6)
-slow, fast = (
-    timed(lambda count=count: count(sample, sample, patches, BINS.edges, threads=THREADS))[1]
-    for count in (treecorr_pairs, count_pairs)
-)
-exact = slow * (len(randoms) / len(sample)) ** 1.5
-row(
-    "TreeCorr at equal accuracy (extrapolated)", f"{exact:.0f} s", f"ours is {exact / seconds:.0f}×"
-)
-row(f"exact pairs of {len(sample):,} points", f"{fast:.2f} s", f"{slow / fast:.0f}× TreeCorr's")
+print(f"{NAME}: {len(sample):,} galaxies on {footprint.area:.0f} deg², {THREADS} threads")
+row("Code", "Time", "Over the library's", "Worst bin", "Memory")
+for label, (w, time, memory) in runs.items():
+    row(label, f"{time:.1f} s", f"{time / seconds:.1f}", worst(w, exact), f"{memory:.1f} GB")

@@ -1,13 +1,16 @@
-"""Files of a synthetic survey of DES Y6's size, or of a share of it, as DES would release them."""
+"""A synthetic survey of DES Y6's size, and a tenth of it, from its files to a checked w(θ)."""
 
 import json
+import tempfile
 from itertools import pairwise
 from pathlib import Path
 
 import healsparse as hsp
 import numpy as np
 from astropy.table import Table, vstack
+from common import row, run, snakemake_command
 
+from wtheta.io.store import read_table
 from wtheta.simulate.exposures import draw_conditions
 from wtheta.simulate.lenses import LensBin
 from wtheta.simulate.lognormal import Fields, poisson_points
@@ -71,3 +74,15 @@ def write_survey(folder: Path, share: float, seed: int = 1) -> None:
         "measure": {"theta": [2.5, 250], "bins": 20},
     }
     (folder / "config.json").write_text(json.dumps(config))
+
+
+if __name__ == "__main__":
+    row("Share", "Time", "Over the tenth's", "Memory", "Verdict")
+    times = []
+    for share in (0.1, 1):
+        with tempfile.TemporaryDirectory() as folder:
+            write_survey(Path(folder), share)
+            seconds, memory = run(snakemake_command(folder, "wtheta", f"{folder}/config.json"))
+            verdict = read_table(f"{folder}/results/large/bright/wtheta.ecsv").meta["verdict"][0]
+        times.append(seconds)
+        row(share, f"{seconds:.0f} s", f"{seconds / times[0]:.1f}", f"{memory:.1f} GB", verdict)

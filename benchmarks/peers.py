@@ -47,23 +47,23 @@ def treecorr_files(galaxies: str, randoms: str, output: str) -> None:
     np.save(output, treecorr_randoms(data, random))
 
 
-def corrfunc(points: Path, largest: float) -> dict | None:
+def corrfunc(points: Path) -> dict | None:
     """The seconds and counts of a catalogue's own pairs, if CORRFUNC names a Python with it."""
     if python := os.environ.get("CORRFUNC"):
-        command = [python, __file__, "corrfunc_pairs", str(points), str(largest)]
+        command = [python, __file__, "corrfunc_pairs", str(points)]
         return json.loads(
             subprocess.run(command, check=True, capture_output=True).stdout.splitlines()[-1]
         )
     return None
 
 
-def corrfunc_pairs(points: str, largest: str) -> None:
+def corrfunc_pairs(points: str) -> None:
     from time import perf_counter
 
     from Corrfunc.mocks import DDtheta_mocks
 
     (ra, dec), start = np.load(points), perf_counter()
-    pairs = DDtheta_mocks(1, THREADS, EDGES[float(largest) >= EDGES] / 60, ra, dec)["npairs"]
+    pairs = DDtheta_mocks(1, THREADS, EDGES / 60, ra, dec)["npairs"]
     print(json.dumps({"seconds": perf_counter() - start, "pairs": pairs.tolist()}))
 
 

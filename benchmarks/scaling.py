@@ -1,7 +1,6 @@
 """Ten times KiDS-Bright's galaxies, by density and by area, from a catalogue to w(θ)."""
 
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 
 import healpy as hp
 import numpy as np
@@ -42,17 +41,15 @@ if __name__ == "__main__":
     base = {}
     for case, size in CASES.items():
         with tempfile.TemporaryDirectory() as folder:
-            # In a process of its own, so that its memory is not counted.
-            with ProcessPoolExecutor(1) as pool:
-                pool.submit(write_survey, folder, *size).result()
-            files = f"{folder}/galaxies.fits", f"{folder}/mask.fits", folder
+            write_survey(folder, *size)
+            survey = {"catalogue": f"{folder}/galaxies.fits", "mask": f"{folder}/mask.fits"}
             corrected = {
                 "tracers": {n: f"{folder}/{n}.fits" for n in TRACERS},
                 "calibration": {"mocks": 0},
             }
             commands = {
-                "command": measure_command(*files),
-                "workflow, with a SOM": workflow_command(*files, **corrected),
+                "command": measure_command(survey["catalogue"], folder, "--mask", survey["mask"]),
+                "workflow, with a SOM": workflow_command(folder, survey=survey, **corrected),
             }
             for interface, command in commands.items():
                 seconds, memory = run(command)

@@ -52,7 +52,7 @@ def one_job(path: str) -> Table:
 
 with tempfile.TemporaryDirectory() as folder:
     path = f"{folder}/tile.fits"
-    store.write_table(path, table, store.Provenance(), primary={"DMAG_R": 0})
+    store.write_stream(path, [table], len(table), store.Provenance(), DMAG_R=0)
     _, seconds = timed(lambda: one_job(path))
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     _, plain = timed(lambda: Table.read(path).to_pandas())

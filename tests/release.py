@@ -43,9 +43,8 @@ def write_release(served, own, names=()):
     objects, listed = survey.objects(MICE, RED_BIAS), []
     for k, (name, table) in enumerate(survey.tile_catalogues(objects)):
         listed.append(f"KiDS_DR4.{k % 2}_{name}_ugriZYJHKs_cat.fits")
-        store.write_table(
-            served / listed[-1], with_every_column(table, names), provenance, primary=table.meta
-        )
+        whole = with_every_column(table, names)
+        store.write_stream(served / listed[-1], [whole], len(whole), provenance, **table.meta)
         centre, bounds = np.transpose(tile_centres(tiles))[k], tuple(tiles[BOUNDS][k])
         write_mask_image(
             served / mask_of(listed[-1]),

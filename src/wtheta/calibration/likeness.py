@@ -11,7 +11,7 @@ from wtheta.selection.methods import Method
 from wtheta.simulate.lognormal import amplified, poisson_points
 from wtheta.sky.counts import Counts
 from wtheta.sky.maps import Footprint, Selection, SkyMap
-from wtheta.sky.pixels import pixel_area
+from wtheta.sky.pixels import distinct, pixel_area
 from wtheta.sky.sample import Sample
 
 AMPLITUDE_RANGE = 2.4
@@ -99,7 +99,7 @@ class Likeness:
             mean = self.densities[k] * max(0, 1 - self.shared[k, :k].sum())
             own = poisson_points(footprint, density, mean, rng)
             points.append(
-                np.unique(np.concatenate([own, *borrowed])) if any(map(len, borrowed)) else own
+                distinct(np.concatenate([own, *borrowed])) if any(map(len, borrowed)) else own
             )
         return dict(zip(self.names, map(Sample.from_points, points), strict=True))
 

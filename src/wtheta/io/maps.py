@@ -19,7 +19,7 @@ from wtheta.sky.cuts import match_name
 from wtheta.sky.gaps import is_marked
 from wtheta.sky.maps import Footprint, Rotated, SkyMap
 from wtheta.sky.packed import Packed
-from wtheta.sky.pixels import centres, children, find, neighbours, pixels_of
+from wtheta.sky.pixels import centres, children, distinct, find, neighbours, pixels_of
 
 MapLike: TypeAlias = Any
 """A path, a HealSparse map, a `SkyMap`, or an array with a value for every pixel."""
@@ -289,7 +289,7 @@ def _regridded(
     """A RING map of any nside as NESTED pixels, two to four times finer, by their centres."""
     grid, coarse = Healpix_Base(nside, "RING"), 2 ** nside.bit_length()
     landed = pixels_of(coarse, grid.pix2vec(rings))
-    near = np.union1d(landed, neighbours(coarse, landed))
+    near = distinct(np.append(landed, neighbours(coarse, landed)))
     pixels, order = children(near[near >= 0], coarse, 2 * coarse), np.argsort(rings)
     index = find(rings[order], grid.vec2pix(centres(2 * coarse, pixels)))
     return 2 * coarse, pixels[index >= 0], values[order][index[index >= 0]]
@@ -341,7 +341,7 @@ def _equatorial(source: SkyMap, frame: Frame) -> SkyMap:
 
     rotation, nside = hp.Rotator(coord=[frame[0].upper(), "C"]).mat, source.nside
     landed = pixels_of(nside, source.xyz @ rotation.T)
-    pixels = np.union1d(landed, neighbours(nside, landed))
+    pixels = distinct(np.append(landed, neighbours(nside, landed)))
     pixels = pixels[pixels >= 0]
     index = source.index(pixels_of(nside, centres(nside, pixels) @ rotation), nside)
     return Rotated(nside, pixels[index >= 0], source.values[index[index >= 0]])

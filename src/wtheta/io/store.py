@@ -6,6 +6,7 @@ Every file records the package version, `FORMAT`, the seed and the settings that
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -55,20 +56,12 @@ class Provenance:
         )
 
 
-def write_table(
-    path: Path | str,
-    table: Table,
-    provenance: Provenance,
-    *,
-    primary: Mapping | None = None,
-    **meta: Any,
-) -> None:
+def write_table(path: Path | str, table: Table, provenance: Provenance, **meta: Any) -> None:
     """FITS if the name says so, otherwise ECSV."""
     if str(path).endswith(".fits"):
-        hdu = fits.table_to_hdu(Table(table, meta={}, copy=False))
+        hdu = _table_hdu(table)
         hdu.header.extend(provenance.header(**meta))
-        first = fits.PrimaryHDU(header=fits.Header(dict(primary or {})))
-        fits.HDUList([first, hdu]).writeto(_prepared(path), overwrite=True)
+        hdu.writeto(_prepared(path), overwrite=True)
     else:
         own = {key: value for key, value in table.meta.items() if key != "path"}
         table = Table(table, meta={**own, **meta, **provenance.meta}, copy=False)
@@ -89,18 +82,18 @@ def read_native(path: Path | str) -> Table:
 
 
 def write_stream(
-    path: Path | str, chunks: Iterable[Table], rows: int, provenance: Provenance
+    path: Path | str, chunks: Iterable[Table], rows: int, provenance: Provenance, **primary: Any
 ) -> None:
-    """A FITS table of `rows` rows, written a chunk at a time."""
+    """A FITS table of `rows` rows, written a chunk at a time. Keywords go in the primary header."""
     stream = None
-    _prepared(path).unlink(missing_ok=True)
     for chunk in chunks:
+        records = chunk.as_array()
         if stream is None:
-            header = fits.table_to_hdu(chunk[:0]).header
+            header = _layout(records.dtype, tuple(c.unit for c in chunk.itercols())).copy()
             header["NAXIS2"] = rows
             header.extend(provenance.header())
+            fits.PrimaryHDU(header=fits.Header(primary)).writeto(_prepared(path), overwrite=True)
             stream = fits.StreamingHDU(str(path), header)
-        records = chunk.as_array()
         stream.write(records.astype(records.dtype.newbyteorder(">")).view(np.uint8))
     if stream is not None:
         stream.close()
@@ -149,7 +142,7 @@ def write_arrays(
         fits.ImageHDU(np.asarray(a), fits.Header([("ARRAY", n)]), name=n) for n, a in arrays.items()
     ]
     primary = fits.PrimaryHDU(header=provenance.header(meta=meta))
-    tables = [] if table is None else [fits.table_to_hdu(Table(table, meta={}, copy=False))]
+    tables = [] if table is None else [_table_hdu(table)]
     fits.HDUList([primary, *images, *tables]).writeto(_prepared(path), overwrite=True)
 
 
@@ -191,6 +184,16 @@ def suffix_among(path: Path | str, *known: str) -> str:
     if Path(path).suffix not in known:
         raise InputError(f"Cannot tell how to save {path}. End its name in {' or '.join(known)}.")
     return _prepared(path).suffix
+
+
+def _table_hdu(table: Table) -> fits.BinTableHDU:
+    return fits.table_to_hdu(Table(table, meta={}, copy=False), character_as_bytes=True)
+
+
+@lru_cache
+def _layout(columns: np.dtype, units: tuple) -> fits.Header:
+    """astropy takes far longer to describe a small table's columns than to write its rows."""
+    return _table_hdu(Table(dtype=columns, units=units)).header
 
 
 def _prepared(path: Path | str) -> Path:

@@ -12,7 +12,7 @@ from scipy.ndimage import gaussian_filter
 from scipy.spatial import KDTree
 
 from wtheta.sky.maps import Footprint, SkyMap
-from wtheta.sky.pixels import ARCMIN, centres, sky_angles, unit_vectors
+from wtheta.sky.pixels import ARCMIN, centres, distinct, sky_angles, unit_vectors
 
 MASK_NSIDE = 4096
 BOUNDS = ("ra_min", "ra_max", "dec_min", "dec_max")
@@ -70,7 +70,7 @@ def draw_footprint(tiles: Table, rng: np.random.Generator) -> Footprint:
         inside = (lon - tile["ra_min"]) % 360 < width
         inside &= (lat >= tile["dec_min"]) & (lat < tile["dec_max"])
         parts.append(pixels[inside][_unmasked(xyz[inside], tile["unmasked_deg2"], rng)])
-    pixels = np.unique(np.concatenate(parts))
+    pixels = distinct(np.concatenate(parts))
     return Footprint(MASK_NSIDE, pixels, np.ones(len(pixels), np.float32))
 
 

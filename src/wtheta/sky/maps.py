@@ -14,6 +14,7 @@ from wtheta.sky.pixels import (
     centres,
     children,
     depth,
+    distinct,
     find,
     frozen,
     grouped,
@@ -199,7 +200,7 @@ def union(footprints: Iterable[Footprint], points: Iterable[np.ndarray] = ()) ->
     covered += [
         SkyMap(FINEST, own, np.zeros(len(own), np.float32)).summed(nside).pixels for own in points
     ]
-    pixels = np.unique(np.concatenate(covered))
+    pixels = distinct(np.concatenate(covered))
     return Footprint(nside, pixels, np.ones(len(pixels)))
 
 

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import scipy
+from scipy.sparse import coo_array
 from scipy.special import ndtr
 
 from wtheta.errors import InputError
@@ -45,13 +46,12 @@ class Redshifts:
             )
         errors = np.where(bad, np.median(errors[usable][~bad]), errors[usable])
         # Galaxies that are alike to a quarter of a step, and to 3% in their errors, count as one.
-        keys = np.floor(z[usable] / STEP * 4) + 1j * np.round(np.log(errors.clip(min=1e-6)) * 30)
-        keys, index = np.unique(keys, return_inverse=True)
-        z, errors = (keys.real + 0.5) * STEP / 4, np.exp(keys.imag / 30)
-        edges, shares = (
-            np.arange(0, (z + 5 * errors).max() + 2 * STEP, STEP),
-            np.bincount(index, weights[usable]),
-        )
+        keys = np.floor(z[usable] / STEP * 4), np.round(np.log(errors.clip(min=1e-6)) * 30)
+        lowest = [key.min() for key in keys]
+        places = tuple((key - low).astype(int) for key, low in zip(keys, lowest, strict=True))
+        table = coo_array((weights[usable], places)).tocsr().tocoo()
+        z, errors = (table.row + lowest[0] + 0.5) * STEP / 4, np.exp((table.col + lowest[1]) / 30)
+        edges, shares = np.arange(0, (z + 5 * errors).max() + 2 * STEP, STEP), table.data
         n = np.diff([shares @ ndtr((edge - z) / errors) for edge in edges]).clip(min=0)
         return cls(np.r_[0, edges[1:] - STEP / 2], np.r_[0, n / n.sum() / STEP])
 

@@ -10,6 +10,8 @@ from wtheta.io.catalogues import POSITION
 TILES = "tiles"
 """In place of a path, this stands for the catalogues of `tiles` or their masks."""
 LEAST_SHARE = 10
+SMALLER = 5
+"""A job takes so many times more synthetic tiles than real ones, since they have fewer rows."""
 """Of the synthetic tiles, so that no job is left without any when their number is overestimated."""
 
 
@@ -95,7 +97,7 @@ def synthetic_parts(synthetic: Mapping[str, Any], size: int) -> int:
     tiles = area * synthetic["coverage"]
     if synthetic["tiles"] and Path(synthetic["tiles"]).is_file():
         tiles = Path(synthetic["tiles"]).read_bytes().count(b"\n")
-    return max(1, round(tiles / max(size, LEAST_SHARE)))
+    return max(1, round(tiles / max(SMALLER * size, LEAST_SHARE)))
 
 
 def share_of(paths: Sequence[str], part: int, parts: int) -> list[Path]:

@@ -1,11 +1,11 @@
 """Writing the synthetic catalogues as the release has them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from astropy.table import Table
 
-from wtheta.io.store import Provenance, write_table
+from wtheta.io.store import Provenance, write_stream
 
 
 def write_tiles(
@@ -19,7 +19,5 @@ def write_catalogues(
     folder: Path | str, tables: Iterable[tuple[str, Table]], provenance: Provenance
 ) -> None:
     """FITS tables by name, each with its `meta` in the primary header."""
-    Path(folder).mkdir(parents=True, exist_ok=True)
     for name, table in tables:
-        primary: Mapping = table.meta
-        write_table(Path(folder, f"{name}.fits"), table, provenance, primary=primary)
+        write_stream(Path(folder, f"{name}.fits"), [table], len(table), provenance, **table.meta)

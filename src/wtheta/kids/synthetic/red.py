@@ -10,6 +10,7 @@ from wtheta.kids.presets import BANDS
 from wtheta.kids.synthetic.conditions import Conditions, loss
 from wtheta.kids.synthetic.photometry import observe
 from wtheta.kids.synthetic.populations import BLUE, RED, STAR_DENSITY, Z_MAX, draw_stars
+from wtheta.progress import progress
 from wtheta.seeds import stream
 from wtheta.simulate.lognormal import Fields, poisson_points
 from wtheta.sky.maps import Footprint, SkyMap
@@ -47,8 +48,9 @@ def clustered_objects(
         return _galaxies(footprint, field, SHELLS[k], SHELLS[k + 1], rng)
 
     rng = stream(seed, "survey faint stars")
+    RED.surface_density(0, Z_MAX)  # Loads the templates once, and not in each thread.
     with ThreadPoolExecutor(threads) as pool:
-        parts = list(pool.map(shell, range(len(spectra))))
+        parts = list(progress(pool.map(shell, range(len(spectra))), "shells", len(spectra)))
     stars = SkyMap(grid.nside, grid.pixels, conditions.maps["stars"] / 510)
     true = vstack([*parts, _stars(footprint, stars, rng)])
     true = true[np.argsort(true["point"])]
