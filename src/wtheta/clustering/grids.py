@@ -1,7 +1,7 @@
 """Pair counts between galaxies and selections at one resolution, by FFTs over tiles."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -108,7 +108,8 @@ class Grids:
                     pairs[product][tile.patch] += row
                 for field, power in powers.items():
                     roughness[field] += power
-        self._remove_self_pairs(pairs)
+        leak = self.kernel @ kernels.self_pair(self.lags)
+        remove_self_pairs(pairs, leak, self.edges, self.patches)
         return GridCounts(pairs, roughness, self._blur())
 
     def _blur(self) -> np.ndarray:
@@ -200,19 +201,22 @@ class Grids:
         full = fft.c2r(half, (1,), window.shape[1], forward=False, inorm=2)
         return full.take(columns, 1, mode="wrap").ravel()
 
-    def _remove_self_pairs(self, pairs: dict[Product, np.ndarray]) -> None:
-        leak = self.kernel @ kernels.self_pair(self.lags)
-        own = cache(lambda a, b: own_pairs(a, b, self.patches))
-        for (first, second, _), counts in pairs.items():
-            if isinstance(first, Counts) and first is second:
-                within = np.histogram(first.pixelisation.separations, self.edges)[0]
-                spill = within / len(first.pixelisation.separations)
-            elif has_positions(first) and has_positions(second):
-                spill = leak
-            else:
-                continue
-            if spill.any() and isinstance(first, Sample) and isinstance(second, Sample):
-                counts -= np.outer(own(first, second), spill)
+
+def remove_self_pairs(
+    pairs: Mapping[Product, np.ndarray], leak: np.ndarray, edges: np.ndarray, patches: Patches
+) -> None:
+    """From counts by patch, in place. A point of unit weight adds the `leak` to each bin."""
+    own = cache(lambda a, b: own_pairs(a, b, patches))
+    for (first, second, _), counts in pairs.items():
+        if isinstance(first, Counts) and first is second:
+            within = np.histogram(first.pixelisation.separations, edges)[0]
+            spill = within / len(first.pixelisation.separations)
+        elif has_positions(first) and has_positions(second):
+            spill = leak
+        else:
+            continue
+        if spill.any() and isinstance(first, Sample) and isinstance(second, Sample):
+            counts -= np.outer(own(first, second), spill)
 
 
 def _scaled(weights: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The weight that each lag of a grid correlation has in each angular bin.
+"""The weight that each lag of a grid correlation, or each multipole, has in each angular bin.
 
 Grids are equal-area cylindrical: x is longitude and y the sine of latitude, in a frame whose
 equator runs through the tile.
@@ -7,10 +7,13 @@ equator runs through the tile.
 import numpy as np
 import scipy
 from scipy.sparse import csr_array, vstack
+from scipy.special import legendre_p_all
 
 from wtheta.sky.pixels import ARCMIN, chord
 
 SUBROWS = 16
+TAPER = 0.7
+"""A sum over multipoles ends smoothly, around this share of the last, so that it does not ring."""
 
 # Two quadratic-spline deposits and one cell's coverage blur a lag by sinc⁷(k/2). With
 # s = sin²(k/2), the inverse is 1 + 7s/6 + 133s²/120 + …; these are the taps of those three terms.
@@ -72,3 +75,16 @@ def mirrored(kernel: csr_array, lags: tuple[int, int]) -> csr_array:
     row, column = np.divmod(kernel.indices, 2 * lags[1] + 1)
     indices = (2 * lags[0] - row) * (2 * lags[1] + 1) + column
     return csr_array((kernel.data, indices, kernel.indptr), kernel.shape)
+
+
+def caps(edges: np.ndarray, lmax: int) -> np.ndarray:
+    """Weights of shape (bins, ℓ) that turn Σ_m a_ℓm b*_ℓm into pairs."""
+    ell, legendre = np.arange(lmax + 1), legendre_p_all(lmax + 1, np.cos(edges * ARCMIN))[0]
+    outside = legendre[1:] - np.vstack([np.ones(len(edges)), legendre[:-2]])
+    window = np.exp(-((ell / (TAPER * lmax)) ** 4)) * 2 * np.pi / (2 * ell + 1)
+    return -np.diff(outside, axis=1).T * window
+
+
+def leak(kernel: np.ndarray) -> np.ndarray:
+    """What a point of unit weight adds to each bin of such weights by pairing with itself."""
+    return kernel @ (2 * np.arange(kernel.shape[1]) + 1) / (4 * np.pi)

@@ -8,6 +8,7 @@ import numpy as np
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.grids import MAX_TILE_SIDE, MAX_TILE_STEPS, Grids, cell_size
 from wtheta.clustering.pairs import LEAF
+from wtheta.clustering.sphere import Sphere
 from wtheta.errors import InputError
 from wtheta.sky.maps import Footprint
 from wtheta.sky.patches import Patches
@@ -18,7 +19,11 @@ MAX_THETA = 20 * 60
 MAX_PIXELS = 2e9
 """The most footprint samples that one grid may take: about a minute on one core."""
 
-SECONDS_A_GRID_POINT, SECONDS_A_PAIR = 1e-7, 1.2e-10
+MAX_SPHERE_NSIDE = 2048
+SPHERE_STEPS = 5
+"""Harmonics split their counts by patch as finely as a grid with so many steps in each angle."""
+
+SECONDS_A_GRID_POINT, SECONDS_A_WINDOW, SECONDS_A_MODE, SECONDS_A_PAIR = 1e-7, 0.01, 1.5e-6, 1.2e-10
 """On one core. They only choose between ways to the same accuracy."""
 
 Level = tuple[int, int, int]
@@ -57,22 +62,24 @@ def levels_of(nsides: np.ndarray) -> Iterator[Level]:
             yield int(nsides[start]), start, stop
 
 
-def grids_for(level: Level, footprint: Footprint, patches: Patches, bins: Bins) -> Grids:
+def grids_for(level: Level, footprint: Footprint, patches: Patches, bins: Bins) -> Grids | Sphere:
     nside, start, stop = level
-    if footprint.area * 3600 / pixel_area(nside) > MAX_PIXELS:
+    edges, area = bins.edges[start : stop + 1], footprint.area * 3600
+    if _sphere_cost(nside, edges, patches) < _tiles_cost(nside, edges[-1], area, patches):
+        return Sphere(footprint, patches, edges, *_sphere_nsides(nside, edges, patches))
+    if area / pixel_area(nside) > MAX_PIXELS:
         raise InputError(
             f"The bin at {bins.centres[start]:.3g}′ needs a grid of "
             f"{cell_size(nside):.2g}′ over {footprint.area:.0f} deg², which is past the "
             "map estimator's limit. Raise the smallest angle, use wider bins, or measure "
             "with random points and `counter: exact`."
         )
-    return Grids(footprint, patches, bins.edges[start : stop + 1], nside)
+    return Grids(footprint, patches, edges, nside)
 
 
-def grid_cost(nside: int, theta: float, area: float, patches: int) -> float:
-    """Of one correlation out to `theta`, over `area` arcmin²."""
-    side = min(MAX_TILE_SIDE, MAX_TILE_STEPS * cell_size(nside), np.sqrt(area / patches))
-    return SECONDS_A_GRID_POINT * area * ((1 + 2 * theta / side) / cell_size(nside)) ** 2
+def grid_cost(nside: int, edges: np.ndarray, area: float, patches: Patches) -> float:
+    """Of one correlation over `area` arcmin², by tiles or by harmonics."""
+    return min(_tiles_cost(nside, edges[-1], area, patches), _sphere_cost(nside, edges, patches))
 
 
 def exact_cost(first: Sample, second: Sample, edges: np.ndarray, area: float) -> float:
@@ -81,3 +88,21 @@ def exact_cost(first: Sample, second: Sample, edges: np.ndarray, area: float) ->
     near = np.minimum(np.pi * ((edges + band) ** 2 - (edges - band).clip(min=0) ** 2) / 2, area)
     pairs = len(first) * len(second) * near.sum() / area
     return SECONDS_A_PAIR * pairs / (2 if first is second else 1)
+
+
+def _tiles_cost(nside: int, theta: float, area: float, patches: Patches) -> float:
+    side = min(MAX_TILE_SIDE, MAX_TILE_STEPS * cell_size(nside), np.sqrt(area / patches.count))
+    cost = SECONDS_A_GRID_POINT * area * ((1 + 2 * theta / side) / cell_size(nside)) ** 2
+    return cost + SECONDS_A_WINDOW * area * (theta / side) ** 2 / side**2
+
+
+def _sphere_cost(nside: int, edges: np.ndarray, patches: Patches) -> float:
+    fine, coarse = _sphere_nsides(nside, edges, patches)
+    modes = 2 * fine**2 + patches.count * coarse**2
+    return SECONDS_A_MODE * modes if fine <= MAX_SPHERE_NSIDE else np.inf
+
+
+def _sphere_nsides(nside: int, edges: np.ndarray, patches: Patches) -> tuple[int, int]:
+    """Totals cost little beside the patches, so they start finer."""
+    coarse = min(nside, nside_for_step(edges[0] / SPHERE_STEPS, patches))
+    return max(nside, min(4 * coarse, MAX_SPHERE_NSIDE // 2)), coarse

@@ -13,8 +13,8 @@ import numpy as np
 from ducc0 import fft
 from ducc0.sht import adjoint_synthesis
 from scipy.fft import next_fast_len
-from scipy.special import legendre_p_all
 
+from wtheta.clustering import kernels
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.fields import Correlation, Field, values_of
 from wtheta.clustering.tiles import Tile, make_tiles
@@ -129,13 +129,8 @@ class _Sphere:
     def __init__(self, grid: Footprint, edges: np.ndarray):
         self.grid, self.lmax = grid, 3 * grid.nside
         self.rings, self.places = rings_of(grid.nside, grid.pixels)
-        ell = np.arange(self.lmax + 1)
-        legendre = legendre_p_all(self.lmax + 1, np.cos(edges * ARCMIN))[0]
-        caps = legendre[1:] - np.vstack([np.ones(len(edges)), legendre[:-2]])
-        # A smooth end to the sum keeps it from ringing.
-        window = np.exp(-((ell / (0.7 * self.lmax)) ** 4)) * 2 * np.pi / (2 * ell + 1)
-        self.kernel = -np.diff(caps, axis=1).T * window
-        self.spill = self.kernel @ (2 * ell + 1) / (4 * np.pi)
+        self.kernel = kernels.caps(edges, self.lmax)
+        self.spill = kernels.leak(self.kernel)
 
     def transform(self, values: np.ndarray) -> np.ndarray:
         rings = np.zeros((1, int(self.rings["nphi"].sum())), np.float32)

@@ -12,6 +12,7 @@ from wtheta.clustering.grids import GridCounts, Grids, Product, cell_size
 from wtheta.clustering.ladder import exact_cost, grid_cost, ladder, levels_of, nside_for_step
 from wtheta.clustering.pairs import PairCounter
 from wtheta.clustering.short import bridge
+from wtheta.clustering.sphere import Sphere
 from wtheta.errors import InputError
 from wtheta.sky.counts import has_positions
 from wtheta.sky.maps import Footprint
@@ -72,12 +73,12 @@ class Tally:
         for three in self._by_patch():
             yield from three
 
-    def record(self, part: slice, grid: GridCounts, grids: Grids) -> None:
+    def record(self, part: slice, grid: GridCounts, grids: Grids | Sphere) -> None:
         c = self.correlation
         for counts, three in zip(self.counts, self._by_patch(), strict=True):
             forward, backward, within = (grid.pairs[product] for product in three)
             counts[..., part] = (forward + backward) / 2, within
-        self.filled[part] = grids.nside
+        self.nsides[part] = self.filled[part] = grids.nside
 
         rr = self.counts[3, 0, :, part].sum(axis=0)
         _check_overlap(rr, grids)
@@ -137,8 +138,8 @@ class Tally:
                 exact_cost(*self.countable[k], edges[self.exact[k] : last + 1], self.area)
                 for k, last in exact.items()
             ) + sum(
-                grid_cost(nside, edges[last], self.area, self.patches.count)
-                for nside, _, last in levels_of(nsides)
+                grid_cost(nside, edges[first : last + 1], self.area, self.patches)
+                for nside, first, last in levels_of(nsides)
             )
             return cost, exact, nsides
 
@@ -187,7 +188,7 @@ def _shares(field: Field, footprint: Footprint, patches: Patches) -> np.ndarray:
     return np.bincount(patches.values, cells, patches.count) / cells.sum()
 
 
-def _check_overlap(rr: np.ndarray, grids: Grids) -> None:
+def _check_overlap(rr: np.ndarray, grids: Grids | Sphere) -> None:
     """Refuse angles at which almost no pairs fit inside the footprint."""
     unbounded = np.pi * np.diff(grids.edges**2) / (grids.footprint.area * 3600)
     empty = rr < 1e-3 * unbounded
