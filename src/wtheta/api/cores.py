@@ -8,17 +8,21 @@ from typing import ParamSpec, TypeVar
 from threadpoolctl import threadpool_limits
 
 from wtheta.errors import InputError
+from wtheta.progress import stopwatch
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
 def repeatable(step: Callable[P, T]) -> Callable[P, T]:
-    """Run a step with linear algebra on one thread, as its rounding would depend on the cores."""
+    """Run a step with linear algebra on one thread, as its rounding would depend on the cores.
+
+    A long one shows its time.
+    """
 
     @wraps(step)
     def limited(*args: P.args, **kwargs: P.kwargs) -> T:
-        with threadpool_limits(1, "blas"):
+        with threadpool_limits(1, "blas"), stopwatch(step.__name__):
             return step(*args, **kwargs)
 
     return limited

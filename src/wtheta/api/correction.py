@@ -19,7 +19,7 @@ from wtheta.errors import InputError, suggestion
 from wtheta.io import catalogues, products
 from wtheta.io.clones import clone_tables
 from wtheta.io.store import Provenance, write_stream
-from wtheta.progress import progress
+from wtheta.progress import progress, stopwatch
 from wtheta.seeds import stream
 from wtheta.selection.methods import Choice, Method
 from wtheta.selection.registry import method_named
@@ -68,6 +68,7 @@ class Correction:
         }
         products.write_weights(path, samples, self.selections, self.provenance, identifiers)
 
+    @stopwatch("clones")
     def save_clones(
         self, path: Path | str, factor: int = 20, *, parent: Galaxies | None = None, seed: int = 1
     ) -> None:

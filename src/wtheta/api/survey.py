@@ -15,6 +15,7 @@ from wtheta.io.maps import MapLike, Ordering, read_footprint
 from wtheta.io.rows import has_columns
 from wtheta.io.tables import TableLike, open_table
 from wtheta.io.tracers import build_tracers
+from wtheta.progress import stopwatch
 from wtheta.sky.coverage import footprint_of, on_footprint
 from wtheta.sky.maps import Footprint
 from wtheta.sky.patches import PATCH
@@ -44,6 +45,7 @@ class Survey:
         ra, dec, unit: The position columns and their unit, if they are unusual.
     """
 
+    @stopwatch("survey")
     def __init__(
         self,
         mask: MapLike | Footprint | None = None,
@@ -104,6 +106,7 @@ class Survey:
         sky = "randoms" if self._randoms else f"a mask of nside {self.footprint.finest}"
         return f"<Survey: {self.footprint.area:,.1f} deg² by {sky}; tracers: {names}>"
 
+    @stopwatch("sample")
     def sample(
         self,
         table: TableLike,

@@ -19,7 +19,7 @@ MAX_THETA = 20 * 60
 MAX_PIXELS = 2e9
 """The most footprint samples that one grid may take: about a minute on one core."""
 
-MAX_SPHERE_NSIDE = 2048
+MIN_SPHERE_NSIDE, MAX_SPHERE_NSIDE = 256, 2048
 SPHERE_STEPS = 5
 """Harmonics split their counts by patch as finely as a grid with so many steps in each angle."""
 
@@ -104,5 +104,5 @@ def _sphere_cost(nside: int, edges: np.ndarray, patches: Patches) -> float:
 
 def _sphere_nsides(nside: int, edges: np.ndarray, patches: Patches) -> tuple[int, int]:
     """Totals cost little beside the patches, so they start finer."""
-    coarse = min(nside, nside_for_step(edges[0] / SPHERE_STEPS, patches))
-    return max(nside, min(4 * coarse, MAX_SPHERE_NSIDE // 2)), coarse
+    coarse = max(MIN_SPHERE_NSIDE, nside_for_step(edges[0] / SPHERE_STEPS, patches))
+    return max(nside, coarse, MAX_SPHERE_NSIDE // 2), coarse

@@ -12,6 +12,7 @@ from astropy.table import Table
 from wtheta.io.catalogues import POSITION, stream_columns
 from wtheta.io.maps import read_map, stated_unit
 from wtheta.io.tables import open_table
+from wtheta.progress import progress
 from wtheta.sky.gaps import is_marked
 from wtheta.sky.maps import Footprint
 from wtheta.sky.tracers import (
@@ -52,7 +53,7 @@ def build_tracers(
                 row[:] = unmarked(row, name, gaps[name])
             yield points, values
 
-    for name, source in sources.items():
+    for name, source in progress(sources.items(), "tracers"):
         if source["map"]:
             skymap = read_map(
                 **source["map"]

@@ -10,6 +10,7 @@ import scipy
 from numba import njit
 from scipy.spatial import KDTree
 
+from wtheta.progress import progress
 from wtheta.sky.tracers import check_varied
 
 Training = Literal["batch", "online"]
@@ -90,7 +91,7 @@ def train_batch(
     """Move every cell to the mean of the rows matched near it, in a shrinking neighbourhood."""
     cells = shape[0] * shape[1]
     codebook = rows[rng.integers(len(rows), size=cells)]
-    for radius in np.geomspace(max(shape) / 4, FINAL_RADIUS, EPOCHS):
+    for radius in progress(np.geomspace(max(shape) / 4, FINAL_RADIUS, EPOCHS), "SOM"):
         # A wide neighbourhood averages many cells, so few rows are enough for it.
         batch = rows[: max(cells // 2, int(len(rows) * min(1, 2 * FINAL_RADIUS / radius) ** 2))]
         best = _nearest(codebook, batch, threads)

@@ -52,7 +52,8 @@ def job(snakemake: Any) -> Iterator["Provenance"]:
             f"{snakemake.rule}: {snakemake.threads} threads on a node with {os.cpu_count()} cores"
         )
         try:
-            yield provenance
+            with progress.stopwatch(snakemake.rule):
+                yield provenance
             print(f"{snakemake.rule} took {time.time() - started:.1f} s")
         except (InputError, OSError) as error:
             where = f" while making {snakemake.output[0]}" if isinstance(error, OSError) else ""

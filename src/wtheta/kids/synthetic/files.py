@@ -6,6 +6,7 @@ from pathlib import Path
 from astropy.table import Table
 
 from wtheta.io.store import Provenance, write_stream
+from wtheta.progress import progress
 
 
 def write_tiles(
@@ -19,5 +20,5 @@ def write_catalogues(
     folder: Path | str, tables: Iterable[tuple[str, Table]], provenance: Provenance
 ) -> None:
     """FITS tables by name, each with its `meta` in the primary header."""
-    for name, table in tables:
+    for name, table in progress(tables, "catalogues"):
         write_stream(Path(folder, f"{name}.fits"), [table], len(table), provenance, **table.meta)
