@@ -76,7 +76,7 @@ class Measure(Section):
     """That of the [data vector](../docs/data-vector.md#which-covariance): `jackknife`, `gaussian`,
     `lognormal` or `hybrid`."""
     accuracy: PositiveFloat = 0.1
-    """With a mask: the numerical error allowed in any bin, as a share of its jackknife error."""
+    """On grids: the numerical error allowed in any bin, as a share of its jackknife error."""
     counter: Literal["auto", "exact", "treecorr"] = "auto"
     """With random points: `exact` and `treecorr` count every pair. `auto` does so for small
     catalogues, and otherwise uses grids, within `accuracy`."""
