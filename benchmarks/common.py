@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import psutil
@@ -16,10 +16,8 @@ NAME = sys.argv[1] if len(sys.argv) > 1 else "replica"
 RESULTS = Path("results", NAME)
 THREADS = 2
 
-T = TypeVar("T")
 
-
-def timed(work: Callable[[], T]) -> tuple[T, float]:
+def timed[T](work: Callable[[], T]) -> tuple[T, float]:
     """A result, and the seconds that it took."""
     start = time.perf_counter()
     return work(), time.perf_counter() - start

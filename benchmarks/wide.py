@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Iterable
 from functools import cached_property, lru_cache, partial
-from multiprocessing import Pool
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -113,7 +113,8 @@ def each(job: Any, arguments: Iterable[tuple]) -> list[Any]:
     arguments = list(arguments)
     if waiting := [a for a in arguments if not job.check_call_in_cache(*a)]:
         sky(False)  # Drawn once, for the workers to inherit.
-        with Pool(int(os.environ.get("CORES", "2")), threadpool_limits, (1,)) as pool:
+        cores = int(os.environ.get("CORES", "2"))
+        with get_context("fork").Pool(cores, threadpool_limits, (1,)) as pool:
             pool.starmap(
                 partial(_call, job.func.__module__, job.func.__name__), waiting, chunksize=1
             )

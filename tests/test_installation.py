@@ -93,9 +93,11 @@ def test_init_refuses_a_file(tmp_path, capsys):
     assert "wtheta: error:" in capsys.readouterr().err
 
 
-def test_the_conda_environment_pins_every_library():
-    *conda, pip = yaml.safe_load((ROOT / "envs/wtheta.yaml").read_text())["dependencies"]
-    pinned = {re.fullmatch(r"([\w-]+?)(-base)?==?[\d.]+", pin)[1] for pin in [*conda, *pip["pip"]]}
+def test_the_conda_environment_has_the_tested_version_of_every_library():
+    python, _, pip = yaml.safe_load((ROOT / "envs/wtheta.yaml").read_text())["dependencies"]
+    assert python == f"python={(ROOT / '.python-version').read_text().strip()}"
+    assert set(pip["pip"]) <= set((ROOT / "envs/pins.txt").read_text().lower().splitlines())
+    pinned = {pin.partition("==")[0] for pin in pip["pip"]}
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     needed = {re.match(r"[\w-]+", requirement)[0] for requirement in project["dependencies"]}
     assert needed - pinned == {"snakemake", "snakemake-executor-plugin-slurm", "pygments"}

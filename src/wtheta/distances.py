@@ -11,7 +11,7 @@ H = 0.6774
 
 
 @cache
-def _comoving_distance() -> "scipy.interpolate.CubicSpline":
+def _comoving_distance() -> scipy.interpolate.CubicSpline:
     """D(z) in Mpc/h. Astropy integrates anew for each redshift, which is slow for catalogues."""
     from astropy.cosmology import Planck15  # Slow to import, and few rules need it.
 

@@ -5,11 +5,9 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from threading import Event, Lock, Thread
-from typing import Any, TypeVar
+from typing import Any
 
 from tqdm import tqdm
-
-T = TypeVar("T")
 
 STYLE: dict[str, Any] = {"delay": 3, "mininterval": 0.5, "leave": False}
 """Options for tqdm. A workflow's job, whose own output goes to its log, changes them."""
@@ -20,7 +18,7 @@ PATIENCE = 8.0
 _outermost = Lock()
 
 
-def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
+def progress[T](items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
     """A bar that appears once a loop has taken a while."""
     return tqdm(items, label, total, **{"file": sys.stderr, **STYLE})
 

@@ -65,7 +65,7 @@ class Verdict:
         self.correlations = list(dict.fromkeys(map(tuple, correlations)))
 
     @classmethod
-    def joined(cls, verdicts: Sequence["Verdict"]) -> Self:
+    def joined(cls, verdicts: Sequence[Verdict]) -> Self:
         checks = (check for verdict in verdicts for check in verdict.checks)
         return cls(checks, (pair for verdict in verdicts for pair in verdict.correlations))
 
@@ -78,13 +78,13 @@ class Verdict:
         """For JSON."""
         return {"checks": self.checks, "correlations": self.correlations}
 
-    def of(self, *samples: str) -> "Verdict":
+    def of(self, *samples: str) -> Verdict:
         """That of one sample's autocorrelation, or of two samples' cross-correlation."""
         own = (check for check in self.checks if check.samples and {*check.samples} <= {*samples})
         return Verdict(own, [(samples[0], samples[-1])])
 
     @property
-    def without_notes(self) -> "Verdict":
+    def without_notes(self) -> Verdict:
         return Verdict((check for check in self.checks if check.status), self.correlations)
 
     @property
@@ -129,7 +129,7 @@ class Verdict:
         return lines + [f"- {c.text}" for c in self.checks if not (c.status or c.samples)]
 
     @property
-    def table(self) -> "Table":
+    def table(self) -> Table:
         """A row for every check, those that passed included."""
         from astropy.table import Table
 

@@ -3,18 +3,14 @@
 import os
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from wtheta.errors import InputError
 from wtheta.progress import stopwatch
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
-
-def repeatable(step: Callable[P, T]) -> Callable[P, T]:
+def repeatable[**P, T](step: Callable[P, T]) -> Callable[P, T]:
     """Run a step with linear algebra on one thread, as its rounding would depend on the cores.
 
     A long one shows its time.

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 from astropy.table import Table
 
@@ -31,8 +31,7 @@ from wtheta.verdict import Check, Verdict
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-T = TypeVar("T")
-BySample: TypeAlias = T | Mapping[str, T]
+type BySample[T] = T | Mapping[str, T]
 """One value for all samples, or a dict of some samples' own."""
 
 
@@ -69,7 +68,7 @@ class BiasFit:
         """Half of its 16–84% range."""
         return self.table["b_err"].data.squeeze()[()]
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """The posteriors."""
         from wtheta.report.fits import posteriors
 

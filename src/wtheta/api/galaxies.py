@@ -36,7 +36,7 @@ class Source(NamedTuple):
 class Galaxies:
     """One sample of a survey, from `Survey.sample` or `Survey.counts`."""
 
-    survey: "Survey"
+    survey: Survey
     name: str
     sample: Sample
     """Its points, sorted by position. Their column `input_row` gives their rows in the table."""
@@ -86,14 +86,14 @@ def by_name(galaxies: Samples) -> dict[str, Galaxies]:
     return {name: replace(g, name=name) for name, g in zip(names, samples, strict=True)}
 
 
-def survey_of(galaxies: Mapping[str, Galaxies]) -> "Survey":
+def survey_of(galaxies: Mapping[str, Galaxies]) -> Survey:
     survey, *others = by_survey(galaxies)
     if others:
         raise InputError("The samples are of different surveys. Give one survey's at a time.")
     return survey
 
 
-def by_survey(galaxies: Mapping[str, Galaxies]) -> "dict[Survey, dict[str, Galaxies]]":
+def by_survey(galaxies: Mapping[str, Galaxies]) -> dict[Survey, dict[str, Galaxies]]:
     groups: dict[Survey, dict[str, Galaxies]] = {}
     for name, sample in galaxies.items():
         groups.setdefault(sample.survey, {})[name] = sample

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral
-from typing import TypeAlias
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from wtheta.io.tables import TableLike
 from wtheta.sky.maps import Footprint, SkyMap
 from wtheta.sky.patches import PATCH, Patches, around, labelled, make_patches
 
-PatchesLike: TypeAlias = int | Patches | TableLike | None
+type PatchesLike = int | Patches | TableLike | None
 """Their number, or TreeCorr's centres as a file, a table or an array.
 
 `None` stands for the survey's `patch` column, or else for `USUAL` patches.

@@ -60,9 +60,9 @@ class Result(Context):
     """The final w(θ) of each pair of samples, with its jackknife resamplings."""
     uncalibrated: Measurements
     uniform: Measurements
-    corrections: "Mapping[str, Correction]" = field(default_factory=dict)
+    corrections: Mapping[str, Correction] = field(default_factory=dict)
     """Each sample's. They are not saved with the result."""
-    whole: "Result | None" = None
+    whole: Result | None = None
     """That which this one was picked from."""
     provenance: store.Provenance = field(default_factory=store.Provenance)
 
@@ -107,7 +107,7 @@ class Result(Context):
         return replace(self, checks=[*self.checks, *checks])
 
     @classmethod
-    def joined(cls, results: Sequence["Result"]) -> Self:
+    def joined(cls, results: Sequence[Result]) -> Self:
         """Of different correlations, in the same bins and patches."""
         merged: dict[str, Any] = {
             name: {key: value for r in results for key, value in getattr(r, name).items()}
@@ -166,7 +166,7 @@ class Result(Context):
         return " and ".join(dict.fromkeys(self.setups.values())) or None
 
     @property
-    def correction(self) -> "Correction | None":
+    def correction(self) -> Correction | None:
         """For the selection maps, the terms and the clones."""
         if len(set(self.corrections.values())) > 1:
             raise InputError("Each survey has its own. Pick one, as in `result[name].correction`.")
@@ -281,13 +281,13 @@ class Result(Context):
             {"uncorrected": self.uniform} if self.uniform else {"w": self.measurements}
         )
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """θ w(θ), with a panel for each correlation and the earlier versions beside it."""
         from wtheta.report.clustering import correlation_functions
 
         return correlation_functions(self.stages, list(self.measurements))
 
-    def plot_null_tests(self) -> "Figure":
+    def plot_null_tests(self) -> Figure:
         """Each sample's density against the maps that matter most, before and after correction."""
         from wtheta.report.null_tests import trends
 

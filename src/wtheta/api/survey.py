@@ -191,7 +191,7 @@ class Survey:
             origin=origin,
         )
 
-    def _at(self, nside: int) -> "Survey":
+    def _at(self, nside: int) -> Survey:
         """With tracers that are no finer than some pixels."""
         if not self.tracers or self.tracers.grid.nside <= nside:
             return self

@@ -47,7 +47,7 @@ class Validation:
         names = list(dict.fromkeys(self.table["first"].tolist()))
         return Verdict(check_recoveries(self.table, len(names)), zip(names, names, strict=True))
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """The mean error in w(θ) for each contamination: uncorrected, corrected and calibrated."""
         from wtheta.report.validation import recoveries
 

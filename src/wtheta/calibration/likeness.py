@@ -44,7 +44,7 @@ class Likeness:
     footprints: list[Footprint]
     scatter: float = 1
 
-    def varied(self, rng: np.random.Generator) -> "Likeness":
+    def varied(self, rng: np.random.Generator) -> Likeness:
         """Another clustering, up to `AMPLITUDE_RANGE` times stronger or weaker."""
         overall = AMPLITUDE_RANGE ** rng.uniform(-1, 1)
         nodes = rng.normal(0, NODE_SCATTER, len(NODES)) + rng.normal(0, 0.1, self.amplitudes.shape)
@@ -58,7 +58,7 @@ class Likeness:
             scatter=(1 + overall) / 2,
         )
 
-    def rescaled(self, strong: bool, rng: np.random.Generator) -> "Likeness":
+    def rescaled(self, strong: bool, rng: np.random.Generator) -> Likeness:
         """Another strength of selection."""
         share, selections = rng.random(), []
         for selection in self.selections:

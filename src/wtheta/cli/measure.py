@@ -185,7 +185,7 @@ def _measure(args: argparse.Namespace) -> None:
         result.plot().savefig(args.plot)
 
 
-def _bins(args: argparse.Namespace) -> "wtheta.Bins":
+def _bins(args: argparse.Namespace) -> wtheta.Bins:
     from wtheta.api.correlate import as_bins
 
     if args.edges:

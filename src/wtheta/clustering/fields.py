@@ -35,7 +35,7 @@ class Correlation(NamedTuple):
     second_selection: Field = None
 
     @classmethod
-    def auto(cls, sample: Sample, selection: Selection | None = None) -> "Correlation":
+    def auto(cls, sample: Sample, selection: Selection | None = None) -> Correlation:
         return cls(sample, sample, selection, selection)
 
     @property

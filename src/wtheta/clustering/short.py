@@ -43,7 +43,7 @@ class _Density(NamedTuple):
     level: SkyMap
 
     @classmethod
-    def of(cls, field: Field, footprint: Footprint, patches: Patches) -> "_Density":
+    def of(cls, field: Field, footprint: Footprint, patches: Patches) -> _Density:
         own = values_of(field, footprint, max(patches.nside, detail_of(field, footprint)))
         mask = home_of(field, footprint).resampled(own.nside)
         scale = np.float32(own.values.sum(dtype=float) * pixel_area(own.nside))

@@ -1,16 +1,14 @@
 """One line of advice for each mistake in some settings."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
 from wtheta.errors import InputError, suggestion
 
-S = TypeVar("S", bound=BaseModel)
 
-
-def checked(section: type[S], settings: Any, where: str) -> S:
+def checked[S: BaseModel](section: type[S], settings: Any, where: str) -> S:
     """Settings with their defaults filled in. Each line of advice starts with `where`."""
     try:
         return section.model_validate(settings)

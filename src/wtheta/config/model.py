@@ -89,7 +89,7 @@ class Config(Analysis, _Inputs):
         """Whether the tiles have KiDS's bands."""
         return bool(self.tiles and tuple(self.tiles.photometry.bands) == presets.BANDS)
 
-    def data_of(self, analysis: str) -> "Config | Catalogue":
+    def data_of(self, analysis: str) -> Config | Catalogue:
         """That which has an analysis's `survey`, `tracers` and `setups`."""
         return self.catalogues.get(analysis, self)
 

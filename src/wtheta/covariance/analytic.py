@@ -35,7 +35,7 @@ class Kinship:
     correlation: np.ndarray
     """The correlation coefficient of their clustering."""
 
-    def among(self, names: list[str]) -> "Kinship":
+    def among(self, names: list[str]) -> Kinship:
         rows = np.ix_(*[[self.names.index(name) for name in names]] * 2)
         return Kinship(names, self.noise[rows], self.correlation[rows])
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from astropy.io import fits
@@ -21,7 +21,7 @@ from wtheta.sky.maps import Footprint, Rotated, SkyMap
 from wtheta.sky.packed import Packed
 from wtheta.sky.pixels import centres, children, distinct, find, neighbours, pixels_of
 
-MapLike: TypeAlias = Any
+type MapLike = Any
 """A path, a HealSparse map, a `SkyMap`, or an array with a value for every pixel."""
 Ordering = Literal["ring", "nested"]
 Frame = Literal["equatorial", "galactic", "ecliptic"]

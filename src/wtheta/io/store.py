@@ -32,7 +32,7 @@ class Provenance:
     verdict: Sequence[str] = ()
     """Its lines, for a result that has one."""
 
-    def judged(self, verdict: Verdict) -> "Provenance":
+    def judged(self, verdict: Verdict) -> Provenance:
         return replace(self, verdict=verdict.lines)
 
     @property

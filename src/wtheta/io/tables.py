@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from astropy.io import fits
@@ -15,7 +15,7 @@ from wtheta.io import columnar
 from wtheta.io.reading import reading
 from wtheta.sky.cuts import match_name
 
-TableLike: TypeAlias = Any
+type TableLike = Any
 """A path, an astropy Table, a DataFrame, a structured array or a dict of arrays."""
 
 RA_NAMES = (

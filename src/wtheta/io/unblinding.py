@@ -19,7 +19,7 @@ def record_path(key_path: Path | str) -> Path:
     return Path(f"{key_path}.unblinded.jsonl")
 
 
-def data_digest(fitted: "Iterable[Data]") -> str:
+def data_digest(fitted: Iterable[Data]) -> str:
     """Of every w, covariance and n(z), in single precision."""
     digest = hashlib.sha256()
     for data in fitted:
@@ -58,7 +58,7 @@ def unblinding_note(
     try:
         first = json.loads(path.read_text().partition("\n")[0])
         time, before = first["time"], first["config"]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise InputError(f"The record of unblinding, {path}, is damaged. Restore it.") from None
     changed = _differences(before, json.loads(json.dumps(config, default=str)))
     changed += [f"the {name}" for name, digest in digests.items() if first.get(name) != digest]

@@ -52,7 +52,7 @@ class Slopes:
         steepest = np.argsort(-np.abs(y[:, 0] @ self.maps) / np.linalg.norm(self.maps, axis=0))
         levels = np.split(self.maps.astype(float), np.cumsum(self.whitening.sizes)[:SMALL_LEVELS])
         precisions = [_inverse(own.T @ own / len(own)) for own in levels[:-1]]
-        guesses = np.vstack([*map(np.matmul, levels, precisions), 0 * levels[-1]])
+        guesses = np.vstack([*map(np.matmul, levels[:-1], precisions, strict=True), 0 * levels[-1]])
         x = np.c_[self.maps, guesses, self._bends(steepest[:CURVED])]
         fit = _inverse(x.T @ x) @ (x.T @ y)
         change = fit[count : 2 * count] * np.diag(precisions[0])[:, None]

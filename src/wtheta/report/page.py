@@ -25,7 +25,7 @@ MEANINGS = {
 }
 
 
-def write_section(folder: Path | str, section: "Section") -> None:
+def write_section(folder: Path | str, section: Section) -> None:
     """Each figure as PNG and PDF, and the words as JSON."""
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)

@@ -35,7 +35,7 @@ class Basis(ABC):
     def project(self, weights: Weights) -> np.ndarray:
         """The sum over cells of each map times the weights."""
 
-    def fisher(self, other: "Basis", variances: np.ndarray) -> np.ndarray:
+    def fisher(self, other: Basis, variances: np.ndarray) -> np.ndarray:
         """XᵀC⁻¹X between our maps and another's. Its part from each level serves every sample."""
         if other not in self._products:
             self._products[other] = np.array(self._by_level(other))
@@ -47,7 +47,7 @@ class Basis(ABC):
             self._details = self.pyramid.details(self.means())
         return self._details
 
-    def _by_level(self, other: "Basis") -> list[np.ndarray]:
+    def _by_level(self, other: Basis) -> list[np.ndarray]:
         return [a.T @ b for a, b in zip(self.details(), other.details(), strict=True)]
 
 

@@ -20,7 +20,7 @@ class Territories:
     """The share of each pixel that each cluster has, of shape (pixels, clusters)."""
 
     @classmethod
-    def from_map(cls, grid: Footprint, clusters: SkyMap) -> "Territories":
+    def from_map(cls, grid: Footprint, clusters: SkyMap) -> Territories:
         """Every pixel goes to the cluster of its own conditions, so areas are exact."""
         size, labels = len(grid.pixels), clusters.at(grid.pixels, grid.nside).astype(int)
         return cls(grid, csr_array((np.ones(size), labels, np.arange(size + 1))))
@@ -28,7 +28,7 @@ class Territories:
     @classmethod
     def from_galaxies(
         cls, grid: Footprint, galaxies: Sample, labels: np.ndarray, smoothing: float
-    ) -> "Territories":
+    ) -> Territories:
         """J21's recipe: pixels go to the clusters of the galaxies in them.
 
         Any `smoothing` (arcmin) lets an empty pixel take after the occupied ones around it.

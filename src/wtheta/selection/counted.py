@@ -42,7 +42,7 @@ class CountedClusters(Method):
         *,
         galaxies: Sample | None = None,
         threads: int = 1,
-    ) -> "CountedClusters":
+    ) -> CountedClusters:
         """Train on `galaxies` if given, or else on the footprint's pixels by area."""
         if galaxies is None:
             values, weights = tracers.matrix(recipe.tracers), tracers.grid.values
@@ -61,7 +61,7 @@ class CountedClusters(Method):
     @classmethod
     def restore(
         cls, recipe: Recipe, footprint: Footprint, tracers: Tracers, state: Mapping[str, np.ndarray]
-    ) -> "CountedClusters":
+    ) -> CountedClusters:
         som = Som(state["limits"], state["codebook"])
         return cls(recipe, footprint, tracers, som, state["clusters"])
 
@@ -69,7 +69,7 @@ class CountedClusters(Method):
     def pixelwise(self) -> bool:
         return self.recipe.areas == "maps"
 
-    def carrier(self, rng: np.random.Generator) -> "CountedClusters":
+    def carrier(self, rng: np.random.Generator) -> CountedClusters:
         """An independent SOM with few clusters: a quiet estimate that ours cannot copy exactly."""
         clusters = int(np.clip((self.cell_clusters.max() + 1) // 8, 20, 200))
         recipe = replace(self.recipe, clusters=clusters, size=40, training="batch", areas="maps")

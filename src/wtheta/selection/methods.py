@@ -79,7 +79,7 @@ class Method(ABC):
         return f"<{type(self).__name__} on {', '.join(self.recipe.tracers)}>"
 
     @classmethod
-    def kind(cls, recipe: Any) -> type["Method"]:
+    def kind(cls, recipe: Any) -> type[Method]:
         """The class that training on a recipe gives."""
         return cls
 
@@ -93,7 +93,7 @@ class Method(ABC):
         *,
         galaxies: Sample | None = None,
         threads: int = 1,
-    ) -> "Method":
+    ) -> Method:
         """Learn whatever serves every sample. By default there is nothing to learn."""
         return cls.restore(recipe, footprint, tracers, {})
 
@@ -104,7 +104,7 @@ class Method(ABC):
     @classmethod
     def restore(
         cls, recipe: Any, footprint: Footprint, tracers: Tracers, state: Mapping[str, np.ndarray]
-    ) -> "Method":
+    ) -> Method:
         """The trained method that has a `state`."""
         return cls(recipe, footprint, tracers)
 
@@ -140,7 +140,7 @@ class Method(ABC):
         """Whether it looks only at counts in its pixels, so that its mocks need no points."""
         return False
 
-    def for_mocks(self, sample: Sample, randoms: Sample | None = None) -> "Method":
+    def for_mocks(self, sample: Sample, randoms: Sample | None = None) -> Method:
         """What corrects the mocks that calibrate one sample."""
         return self
 

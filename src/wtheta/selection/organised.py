@@ -79,7 +79,7 @@ class OrganisedRandoms(Method):
         *,
         galaxies: Sample | None = None,
         threads: int = 1,
-    ) -> "OrganisedRandoms | CountedClusters":
+    ) -> OrganisedRandoms | CountedClusters:
         """The model that a recipe describes. Only J21's can be trained on `galaxies`."""
         if recipe.counted:
             return CountedClusters.train(
@@ -154,14 +154,14 @@ class OrganisedRandoms(Method):
             choices.append(Choice(" ".join(names) or "-", used.term.kind, *sizes))
         return self._on_grid(trend.selection), choices
 
-    def for_mocks(self, sample: Sample, randoms: Sample | None = None) -> "OrganisedRandoms":
+    def for_mocks(self, sample: Sample, randoms: Sample | None = None) -> OrganisedRandoms:
         """Clusters take most of a fit's time. They are tried on mocks if the sample took them."""
         kinds = [used.term.kind for used in self._latest(sample, randoms).used]
         method = copy(self)
         method.tracers, method.clustered = self.compact, "clusters" in kinds
         return method
 
-    def carrier(self, rng: np.random.Generator) -> "_Detailed":
+    def carrier(self, rng: np.random.Generator) -> _Detailed:
         return _Detailed(self, int(rng.integers(2**31)))
 
     def som_view(

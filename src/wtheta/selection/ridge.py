@@ -45,7 +45,7 @@ class _Solver(NamedTuple):
     eigenvectors: np.ndarray
 
     @classmethod
-    def of(cls, x: np.ndarray, weights: np.ndarray) -> "_Solver":
+    def of(cls, x: np.ndarray, weights: np.ndarray) -> _Solver:
         mean = weights @ x / weights.sum()
         return cls(weights, mean, *np.linalg.eigh((x - mean).T * weights @ (x - mean)))
 
@@ -73,7 +73,7 @@ class Ridge(Method):
     @classmethod
     def restore(
         cls, recipe: RidgeRecipe, footprint: Footprint, tracers: Tracers, state: Mapping
-    ) -> "Ridge":
+    ) -> Ridge:
         return cls(recipe, tracers, footprint)
 
     @property

@@ -110,13 +110,13 @@ class Parent:
     EXCESS = 2
 
     @classmethod
-    def of(cls, sample: Sample, excess: float, rng: np.random.Generator) -> "Parent":
+    def of(cls, sample: Sample, excess: float, rng: np.random.Generator) -> Parent:
         return cls(sample, rng.uniform(0, excess, len(sample)))
 
     @classmethod
     def drawn(
         cls, footprint: Footprint, density: SkyMap, mean: float, rng: np.random.Generator
-    ) -> "Parent":
+    ) -> Parent:
         """The parent of catalogues with `mean` galaxies per arcmin²."""
         points = poisson_points(footprint, density, cls.EXCESS * mean, rng)
         return cls.of(Sample.from_points(points), cls.EXCESS, rng)

@@ -28,7 +28,7 @@ class WideSurvey:
     """The true conditions in each pixel of `grid`."""
 
     @classmethod
-    def draw(cls, stripes: Sequence[Sequence[float]], coverage: float, seed: int) -> "WideSurvey":
+    def draw(cls, stripes: Sequence[Sequence[float]], coverage: float, seed: int) -> WideSurvey:
         rng = stream(seed, "wide survey")
         tiles = draw_tiles(stripes, coverage, rng)
         tiles["unmasked_deg2"] = UNMASKED

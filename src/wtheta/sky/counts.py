@@ -54,7 +54,7 @@ class Counts(Sample):
     mask: Footprint = field(kw_only=True)
 
     @classmethod
-    def from_map(cls, counts: SkyMap, mask: Footprint, *, rotated: bool = False) -> "Counts":
+    def from_map(cls, counts: SkyMap, mask: Footprint, *, rotated: bool = False) -> Counts:
         """Of the pixels that hold galaxies and are not wholly masked."""
         kept = (counts.values > 0) & (
             mask.resampled(counts.nside).at(counts.pixels, counts.nside) > 0
@@ -72,7 +72,7 @@ class Counts(Sample):
         )
 
     @classmethod
-    def drawn(cls, expected: SkyMap, mask: Footprint, rng: np.random.Generator) -> "Counts":
+    def drawn(cls, expected: SkyMap, mask: Footprint, rng: np.random.Generator) -> Counts:
         """A Poisson number of galaxies in each pixel."""
         counts = rng.poisson(expected.values)
         kept = np.flatnonzero(counts)

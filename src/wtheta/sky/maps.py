@@ -81,7 +81,7 @@ class SkyMap:
             index[outside] = KDTree(self.xyz).query(centres(FINEST, points[outside]))[1]
         return self.values[index]
 
-    def summed(self, nside: int) -> "SkyMap":
+    def summed(self, nside: int) -> SkyMap:
         """The sum of the values inside each pixel of a coarser grid."""
         values = frozen(self.values, np.float32 if self.values.dtype == np.float32 else float)
         return SkyMap(
@@ -97,7 +97,7 @@ class SkyMap:
 class Footprint(SkyMap):
     """The unmasked fraction of each pixel. Pixels that are wholly masked are left out."""
 
-    _resampled: dict[int, "Footprint"] = field(default_factory=dict, init=False, repr=False)
+    _resampled: dict[int, Footprint] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self._check()
@@ -132,7 +132,7 @@ class Footprint(SkyMap):
         squares = np.square(self.values).sum(dtype=float)
         return max(0, float(self.values.sum(dtype=float) / squares) - 1)
 
-    def resampled(self, nside: int) -> "Footprint":
+    def resampled(self, nside: int) -> Footprint:
         """The same area on another grid."""
         if nside == self.nside:
             return self
@@ -142,24 +142,24 @@ class Footprint(SkyMap):
             )
         return self._resampled[nside]
 
-    def only(self, kept: np.ndarray) -> "Footprint":
+    def only(self, kept: np.ndarray) -> Footprint:
         """Some of its entries."""
         return Footprint(self.nside, self.pixels[kept], self.values[kept])
 
-    def within(self, region: SkyMap) -> "Footprint":
+    def within(self, region: SkyMap) -> Footprint:
         """The part that lies in the pixels of another map."""
         fine = self.resampled(max(self.nside, region.nside))
         return fine.only(region.index(fine.pixels, fine.nside) >= 0)
 
-    def _coarser(self, nside: int) -> "Footprint":
+    def _coarser(self, nside: int) -> Footprint:
         coarse = self.summed(nside)
         return Footprint(nside, coarse.pixels, coarse.values * (nside / self.nside) ** 2)
 
-    def _finer(self, nside: int) -> "Footprint":
+    def _finer(self, nside: int) -> Footprint:
         values = np.repeat(self.values, (nside // self.nside) ** 2)
         return Footprint(nside, children(self.pixels, self.nside, nside), values)
 
-    def expected(self, selection: "Selection | None", nside: int) -> np.ndarray:
+    def expected(self, selection: Selection | None, nside: int) -> np.ndarray:
         """Footprint × Selection, averaged in each pixel of `self.resampled(nside)`."""
         if selection is None:
             return self.resampled(nside).values

@@ -52,7 +52,7 @@ class Patches(SkyMap):
         return self.nearest(sample.points)
 
     @property
-    def by_cell(self) -> "Patches":
+    def by_cell(self) -> Patches:
         """The same, with each point in the patch of its cell."""
         return replace(self, centres=None, labels=None, size=self.count)
 
@@ -63,7 +63,7 @@ class Patches(SkyMap):
             return self.centres
         return _centroids(self.xyz, np.ones(len(self.pixels)), self.values)
 
-    def on(self, footprint: Footprint) -> "Patches":
+    def on(self, footprint: Footprint) -> Patches:
         """The same patches, in the cells of another footprint."""
         if self.centres is not None:
             return around(self.centres, footprint)

@@ -126,7 +126,7 @@ class Sample:
         ones = self.weights if self.unweighted else np.ones(len(self), np.float32)
         return SkyMap(FINEST, self.points, ones).summed(nside)
 
-    def self_pairs(self, other: "Sample") -> np.ndarray:
+    def self_pairs(self, other: Sample) -> np.ndarray:
         """For each point, the weight of the pair that it would form with itself in `other`."""
         if other is self:
             return self.squares

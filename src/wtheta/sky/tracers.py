@@ -65,13 +65,13 @@ class Tracers:
             np.copyto(column, own, where=np.isfinite(own))
         return values
 
-    def on(self, part: Footprint) -> "Tracers":
+    def on(self, part: Footprint) -> Tracers:
         """The maps over a part of the footprint."""
         grid = part.resampled(self.grid.nside)
         index = self.grid.index(grid.pixels, grid.nside)
         return replace(self, grid=grid, maps={n: values[index] for n, values in self.maps.items()})
 
-    def coarsened(self, nside: int) -> "Tracers":
+    def coarsened(self, nside: int) -> Tracers:
         """Means over the unmasked area of larger pixels."""
         nside = min(nside, self.grid.nside)
         maps = {
@@ -82,7 +82,7 @@ class Tracers:
         }
         return Tracers(self.grid.resampled(nside), maps, units=self.units)
 
-    def compacted(self, names: Sequence[str], fewest: int) -> "Tracers":
+    def compacted(self, names: Sequence[str], fewest: int) -> Tracers:
         """Some of the maps, in pixels as large as those they came in, while more than `fewest`."""
         own = Tracers(self.grid, {name: self.maps[name] for name in names}, units=self.units)
         pixels, nside, count = self.grid.pixels, self.grid.nside, len(self.grid.pixels)

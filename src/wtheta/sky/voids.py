@@ -64,7 +64,7 @@ class Cells(NamedTuple):
         """The same without it."""
         return max(self.variance - 1 / self.typical, 0)
 
-    def ladder(self) -> list["Cells"]:
+    def ladder(self) -> list[Cells]:
         """These, and ever larger ones."""
         levels = [self]
         while (fine := levels[-1].expected).nside > 1 and len(fine.pixels) > LEAST_CELLS:
@@ -72,7 +72,7 @@ class Cells(NamedTuple):
             levels.append(Cells(fine.summed(fine.nside // 2), counts.values))
         return levels
 
-    def without(self, bare: np.ndarray) -> "Cells":
+    def without(self, bare: np.ndarray) -> Cells:
         """With a share of each cell's area taken out."""
         left = self.expected.values * (1 - bare)
         scaled = left * self.counts.sum() / left.sum()

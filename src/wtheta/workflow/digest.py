@@ -139,7 +139,9 @@ def _module(path: Path) -> _Module:
             node.returns = None
     for statement in tree.body:
         match statement:
-            case ast.FunctionDef(name) | ast.ClassDef(name) | ast.AnnAssign(ast.Name(name)):
+            case ast.FunctionDef(name) | ast.ClassDef(name):
+                names = [name]
+            case ast.AnnAssign(ast.Name(name)) | ast.TypeAlias(ast.Name(name)):
                 names = [name]
             case ast.Assign():
                 names = [target.id for target in _targets(statement)] or [ON_IMPORT]

@@ -46,7 +46,7 @@ class Inputs:
         self._randoms: dict[bytes, Sample] = {}
 
     @cached_property
-    def survey(self) -> "wt.Survey":
+    def survey(self) -> wt.Survey:
         """`footprint`, and any `tracers`."""
         tracers = products.read_tracers(path) if (path := self.files["tracers"]) else None
         return wt.Survey(products.read_footprint(self.files["footprint"]), tracers=tracers)
@@ -58,7 +58,7 @@ class Inputs:
         return shared.on(self.survey.footprint) if self.files["footprint"] else shared
 
     @cached_property
-    def galaxies(self) -> "dict[str, wt.Galaxies]":
+    def galaxies(self) -> dict[str, wt.Galaxies]:
         """`samples`, and any `randoms`, `nz` and `tables`, which have a file for each sample."""
         files = (self.files[key] for key in ("samples", "randoms", "nz", "tables"))
         return {
@@ -67,17 +67,17 @@ class Inputs:
         }
 
     @property
-    def all_galaxies(self) -> "dict[str, wt.Galaxies]":
+    def all_galaxies(self) -> dict[str, wt.Galaxies]:
         return {name: sample for part in self.parts for name, sample in part.galaxies.items()}
 
     @property
-    def result(self) -> "wt.Result":
+    def result(self) -> wt.Result:
         """The `result`, with the correction that made it if there is a `model`."""
         corrections = dict.fromkeys(self.galaxies, self.correction) if self.files["model"] else {}
         return replace(wt.Result.load(self.files["result"]), corrections=corrections)
 
     @cached_property
-    def parent(self) -> "wt.Galaxies | None":
+    def parent(self) -> wt.Galaxies | None:
         """Any `parent` catalogue of the samples, with its `parent_randoms`."""
         files, table = self.files, next(iter(self.files["tables"]), None)
         path = files["parent"]
@@ -87,7 +87,7 @@ class Inputs:
             else None
         )
 
-    def method(self, path: str | None = None) -> "wt.Method":
+    def method(self, path: str | None = None) -> wt.Method:
         """By default the `model`."""
         for name in self._methods:
             method_named(name, importing=True)
@@ -95,19 +95,19 @@ class Inputs:
         return models.read_model(path or self.files["model"], self.survey.footprint, tracers)
 
     @property
-    def correction(self) -> "wt.Correction":
+    def correction(self) -> wt.Correction:
         """The `model`, and the `selection` that it found."""
         selections = products.read_selections(self.files["selection"])
         return wt.Correction(self.method(), self.galaxies, selections)
 
     @cached_property
-    def results(self) -> "dict[str, wt.Result]":
+    def results(self) -> dict[str, wt.Result]:
         """That of the `results` which holds each sample."""
         loaded = map(wt.Result.load, self.files["results"])
         return {name: result for result in loaded for name, _ in result.measurements}
 
     @property
-    def fitted(self) -> "list[Data]":
+    def fitted(self) -> list[Data]:
         """What each fit in the parameter `fits` takes from them."""
         from wtheta.api.fit import fitted_data
 
@@ -120,7 +120,7 @@ class Inputs:
         ]
 
     @cached_property
-    def mocks(self) -> "wt.Mocks":
+    def mocks(self) -> wt.Mocks:
         """`spectra`, any stored `fields`, and the parameter `mocks`."""
         files, footprint = self.files, self.survey.footprint
         return wt.Mocks.load(
@@ -128,7 +128,7 @@ class Inputs:
         )
 
     @property
-    def contaminations(self) -> "dict[str, dict[str, wt.Selection]]":
+    def contaminations(self) -> dict[str, dict[str, wt.Selection]]:
         """The `imprints`, each times its factor in the parameter `factors`."""
         files = zip(self.params["factors"].items(), self.files["imprints"], strict=True)
         return {
@@ -148,7 +148,7 @@ class Inputs:
         )
         return Outcome(Bins(*self.params["bins"]), pairs, rows, arrays, dict(tables))
 
-    def _galaxies(self, name: str, path: str, *others: str | None) -> "wt.Galaxies":
+    def _galaxies(self, name: str, path: str, *others: str | None) -> wt.Galaxies:
         (randoms, nz, table), points, source = others, None, None
         if randoms:
             # Samples with the same randoms share them, and so their pair counts.

@@ -25,7 +25,7 @@ gc.disable()
 
 
 @contextmanager
-def job(snakemake: Any) -> Iterator["Provenance"]:
+def job(snakemake: Any) -> Iterator[Provenance]:
     """Send output to the rule's log, and give the provenance for what the script writes.
 
     Bad input reaches the terminal as one message, without a traceback. Linear algebra runs on

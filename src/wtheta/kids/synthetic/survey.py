@@ -45,14 +45,14 @@ class SyntheticKids:
     @classmethod
     def laid_out(
         cls, stripes: list, coverage: float, tiles: str | None, seed: int
-    ) -> "SyntheticKids":
+    ) -> SyntheticKids:
         """On the `tiles` in a file if one is given, or else on a share of some stripes."""
         if tiles:
             return cls.draw(read_tile_conditions(tiles), seed)
         return cls.draw(draw_tiles(stripes, coverage, stream(seed, "survey tiles")), seed)
 
     @classmethod
-    def draw(cls, tiles: Table, seed: int) -> "SyntheticKids":
+    def draw(cls, tiles: Table, seed: int) -> SyntheticKids:
         footprint = draw_footprint(tiles, stream(seed, "survey mask"))
         conditions = draw_conditions(tiles, footprint, stream(seed, "survey conditions"))
         return cls(tiles, footprint, conditions, seed)
