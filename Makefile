@@ -14,8 +14,9 @@ install: .venv/installed
 demo: install
 	.venv/bin/snakemake --cores $(CORES)
 
+# Two workers fill the cores, so further threads would only spin.
 test: install
-	.venv/bin/pytest -q -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 .venv/bin/pytest -q -n 2 --dist loadfile
 
 # Needs root and Debian's SLURM: see docs/clusters.md.
 test-slurm: install

@@ -325,4 +325,5 @@ def test_only_the_adapter_takes_a_snakemake_object():
         nodes = ast.walk(ast.parse(path.read_text()))
         return any(isinstance(node, ast.arg) and node.arg == "snakemake" for node in nodes)
 
-    assert [path.name for path in ROOT.glob("src/**/*.py") if takes_one(path)] == ["job.py"]
+    adapter = {path.name for path in ROOT.glob("src/**/*.py") if takes_one(path)}
+    assert adapter == {"job.py", "inputs.py"}

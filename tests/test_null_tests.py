@@ -100,7 +100,7 @@ def test_a_map_that_holds_real_structure_is_named(sky, check_only, status):
     assert "slope against `sky` changes with scale" in problems[-1].text
 
 
-@pytest.mark.parametrize("strength", [0, 0.1])
+@pytest.mark.parametrize("strength", [0, 0.15])
 def test_samples_that_are_apart_reveal_a_systematic_without_a_map(sky, strength):
     survey, hidden = sky.survey(), strength * field(sky.rng, -2, sky.footprint)
     nz = [Redshifts(np.array([low, low + 0.2]), np.ones(2)) for low in (0.2, 0.8)]

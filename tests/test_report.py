@@ -44,8 +44,8 @@ SURVEYS = {
 def folder(tmp_path, rng):
     """The density follows `map0` and `map1`."""
     footprint = skies.box(0, -30, 16, 12, 128)
-    maps = np.sin(rng.normal(0, 60, (30, 3)) @ skies.centres(footprint).T)
-    selection = Selection.normalised(footprint, 1 + 0.25 * maps[0] + 0.25 * maps[1])
+    maps = np.sin(rng.normal(0, 90, (8, 30, 3)) @ skies.centres(footprint).T).sum(axis=0)
+    selection = Selection.normalised(footprint, np.exp(0.1 * maps[0] + 0.1 * maps[1]))
     galaxies = skies.galaxies(footprint, 18_000, rng, selection=selection, clustered=0.2)
     for name, points in (
         ("galaxies", galaxies),

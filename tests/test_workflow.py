@@ -120,8 +120,8 @@ def test_more_mocks_compute_only_the_new_ones(run):
         ),
         (
             "clustering/pairs.py",
-            "LEAF = 48",
             "LEAF = 32",
+            "LEAF = 48",
             {"measure"},
             {"train", "selection", "mock_fields"},
         ),

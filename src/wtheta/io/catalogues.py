@@ -36,6 +36,8 @@ AngleUnit = Literal["deg", "rad", "hour"]
 POSITION = ("hdu", "ra", "dec", "unit")
 """The settings that find a table and its positions."""
 CHUNK = 1_000_000
+MANY_RANDOMS = 2_000_000
+"""More random points than this are rounded to 0.4 mas, which saves most of their memory."""
 MAX_ROWS = 200_000_000
 
 
@@ -79,7 +81,8 @@ def sample_from(
         for name, expression in (columns or {}).items()
     }
     angles = read_angles(table, rows, ra=ra, dec=dec, unit=unit, alone=alone)
-    return Sample.from_angles(*angles, weights, {**values, "input_row": rows}, rounded=alone)
+    rounded = alone and len(rows) > MANY_RANDOMS
+    return Sample.from_angles(*angles, weights, {**values, "input_row": rows}, rounded=rounded)
 
 
 def randoms_options(

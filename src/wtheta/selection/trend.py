@@ -16,7 +16,7 @@ from wtheta.sky.maps import Footprint, Selection
 from wtheta.sky.sample import Sample
 
 STEPS = 2
-SETTLED = 0.05
+SETTLED = 0.01
 """Gauss–Newton steps after each choice of terms, and the χ² of one that is not worth taking."""
 SPARSE = 0.2
 """Below this selection, residuals are not scaled up further, so their shot noise stays bounded."""

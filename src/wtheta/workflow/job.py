@@ -26,18 +26,24 @@ gc.disable()
 
 @contextmanager
 def job(snakemake: Any) -> Iterator[Provenance]:
-    """Send output to the rule's log, and give the provenance for what the script writes.
+    """Run `logged`, and give the provenance for what the script writes."""
+    from wtheta.io.store import Provenance
+
+    settings, config = {**snakemake.wildcards, **snakemake.params}, snakemake.config
+    with logged(snakemake):
+        yield Provenance(settings, config["seed"], bool(config["synthetic"]))
+
+
+@contextmanager
+def logged(snakemake: Any) -> Iterator[None]:
+    """Send output to the rule's log.
 
     Bad input reaches the terminal as one message, without a traceback. Linear algebra runs on
     one thread, since its rounding would otherwise depend on the number of cores.
     """
-    from wtheta.io.store import Provenance
-
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
-    settings = {**snakemake.wildcards, **snakemake.params}
-    provenance = Provenance(settings, snakemake.config["seed"], bool(snakemake.config["synthetic"]))
     terminal, started = sys.stderr, psutil.Process().create_time()
     with (
         Path(snakemake.log[0]).open("w", buffering=1, encoding="utf-8") as log,
@@ -53,7 +59,7 @@ def job(snakemake: Any) -> Iterator[Provenance]:
         )
         try:
             with progress.stopwatch(snakemake.rule):
-                yield provenance
+                yield
             print(f"{snakemake.rule} took {time.time() - started:.1f} s")
         except (InputError, OSError) as error:
             where = f" while making {snakemake.output[0]}" if isinstance(error, OSError) else ""
