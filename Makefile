@@ -37,12 +37,13 @@ lint: install
 docs: install
 	.venv/bin/python docs/generate.py
 
-# An hour or more on two cores, most of it to run the demo and the replica.
+# About 40 minutes on two cores. For its row, set CORRFUNC to a Python that has Corrfunc.
 benchmark: demo
-	.venv/bin/snakemake --cores $(CORES) --configfile config/replica.yaml
-	set -e; for name in demo replica; do for script in stages estimator som tiles; do \
-	    echo "## $$script, $$name"; .venv/bin/python benchmarks/$$script.py $$name; done; done
-	set -e; for script in redshifts fits masks scaling; do \
+	.venv/bin/snakemake wtheta --cores $(CORES) --configfile config/replica.yaml
+	set -e; for script in stages estimator randoms som; do \
+	    echo "## $$script"; .venv/bin/python benchmarks/$$script.py replica; done
+	.venv/bin/python benchmarks/tiles.py demo
+	set -e; for script in redshifts fits masks deep_field scaling large_survey; do \
 	    echo "## $$script"; .venv/bin/python benchmarks/$$script.py; done
 
 # About an hour and a half on two cores. If it is stopped, it goes on where it was.

@@ -18,14 +18,16 @@ ROOT = Path(__file__).parents[1]
 
 
 class Run:
-    """A working folder with a config. `own_code` gives it a copy of the package to edit."""
+    """A working folder with a config."""
 
-    def __init__(self, folder, config, *, own_code=False):
+    def __init__(self, folder, config):
         self.folder, self.config, self.env = folder, config, dict(os.environ)
         self.results = folder / "results" / config["name"]
-        if own_code:
-            shutil.copytree(ROOT / "src", folder / "src")
-            self.env["PYTHONPATH"] = str(folder / "src")
+
+    def copy_code(self):
+        """From now on use a copy of the package, with what is compiled so far, to be edited."""
+        shutil.copytree(ROOT / "src", self.folder / "src")
+        self.env["PYTHONPATH"] = str(self.folder / "src")
 
     def command(self, *arguments, changes=None):
         """Write the config, and give the command that runs it."""

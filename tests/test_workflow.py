@@ -27,8 +27,9 @@ MEASURING = {"measure", "calibrate", "cross_check", "validation_calibration"}
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    run = Run(tmp_path_factory.mktemp("tiny"), CONFIG, own_code=True)
+    run = Run(tmp_path_factory.mktemp("tiny"), CONFIG)
     run.output = run.snakemake()
+    run.copy_code()
     return run
 
 

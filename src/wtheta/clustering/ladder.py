@@ -12,7 +12,7 @@ from wtheta.clustering.sphere import Sphere
 from wtheta.errors import InputError
 from wtheta.sky.maps import Footprint
 from wtheta.sky.patches import Patches
-from wtheta.sky.pixels import pixel_area
+from wtheta.sky.pixels import ARCMIN, pixel_area, pixel_size
 from wtheta.sky.sample import Sample
 
 MAX_THETA = 20 * 60
@@ -45,6 +45,11 @@ def ladder(bins: Bins, finest: int, patches: Patches, steps: np.ndarray) -> np.n
             f"The map estimator stops at {MAX_THETA}′, and the bins reach {bins.max:g}′. "
             "Lower the largest angle, or measure with random points."
         )
+    xyz = patches.xyz
+    chord = np.linalg.norm(xyz - xyz[np.argmax(xyz @ xyz.mean(axis=0))], axis=1).max()
+    across = 4 * np.arcsin(min(chord / 2, 1)) / ARCMIN + 3 * pixel_size(patches.nside)
+    if bins.edges[-2] > across:
+        raise too_far(bins.edges[bins.edges > across][0])
     nsides, nside = np.empty(bins.count, int), finest
     for k, theta in enumerate(bins.edges[:-1]):
         while bins.max > 2 * theta and nside > patches.nside:
@@ -53,6 +58,12 @@ def ladder(bins: Bins, finest: int, patches: Patches, steps: np.ndarray) -> np.n
             nside = max(nside // 4, patches.nside)
         nsides[k] = nside
     return nsides
+
+
+def too_far(theta: float) -> InputError:
+    return InputError(
+        f"Almost no two points of the footprint are {theta:.3g}′ apart. Lower the largest angle."
+    )
 
 
 def levels_of(nsides: np.ndarray) -> Iterator[Level]:

@@ -9,7 +9,14 @@ from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import PatchCounts, Term
 from wtheta.clustering.fields import Correlation, Field, by_patch, own_pairs, values_of
 from wtheta.clustering.grids import GridCounts, Grids, Product, cell_size
-from wtheta.clustering.ladder import exact_cost, grid_cost, ladder, levels_of, nside_for_step
+from wtheta.clustering.ladder import (
+    exact_cost,
+    grid_cost,
+    ladder,
+    levels_of,
+    nside_for_step,
+    too_far,
+)
 from wtheta.clustering.pairs import PairCounter
 from wtheta.clustering.short import bridge
 from wtheta.clustering.sphere import Sphere
@@ -193,10 +200,7 @@ def _check_overlap(rr: np.ndarray, grids: Grids | Sphere) -> None:
     unbounded = np.pi * np.diff(grids.edges**2) / (grids.footprint.area * 3600)
     empty = rr < 1e-3 * unbounded
     if empty.any():
-        raise InputError(
-            f"Almost no two points of the footprint are {grids.edges[:-1][empty][0]:.3g}′ apart. "
-            "Lower the largest angle."
-        )
+        raise too_far(grids.edges[:-1][empty][0])
 
 
 def _check_pairs(first: Sample, second: Sample, area: float, theta: float) -> None:
