@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ def timed[T](work: Callable[[], T]) -> tuple[T, float]:
 def run(command: Sequence[object], **options: Any) -> tuple[float, float]:
     """The seconds and the peak memory, in GB, of a process together with those that it starts."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen([str(part) for part in command], **options)
+    process = psutil.Popen([str(part) for part in command], stdout=DEVNULL, **options)
     while process.poll() is None:
         with suppress(psutil.Error):
             family = process, *process.children(recursive=True)

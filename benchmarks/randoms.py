@@ -6,6 +6,7 @@ For Corrfunc, set CORRFUNC to a Python that has it, such as one from conda-forge
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import peers
@@ -13,7 +14,6 @@ from astropy.table import Table
 from common import NAME, RESULTS, THREADS, measure_command, row, run, timed, workflow_command, worst
 from peers import EDGES
 
-import wtheta as wt
 from wtheta.clustering.pairs import count_pairs
 from wtheta.io import products, store
 from wtheta.sky.sample import Sample
@@ -43,8 +43,9 @@ with tempfile.TemporaryDirectory() as folder:
     runs["Workflow"] = store.read_table(f"{folder}/results/timed/bright/wtheta.ecsv")["w"], *cost
     cost = run([sys.executable, peers.__file__, "treecorr_files", *files.values(), f"{folder}/w"])
     runs["TreeCorr's defaults"] = np.load(f"{folder}/w.npy"), *cost
-    cost = run([*command, "--counter", "exact", "-o", f"{folder}/exact.fits"])
-    exact = wt.Result.load(f"{folder}/exact.fits")
+    cost = run([*command, "--counter", "exact"])
+    table = store.read_table(f"{folder}/w.ecsv")
+    exact = SimpleNamespace(w=table["w"], error=table["w_err"])
     runs["`--counter exact`"] = exact.w, *cost
 
     print(f"{NAME}: {len(galaxies):,} galaxies and {FACTOR}× randoms, {THREADS} threads")
