@@ -37,7 +37,7 @@ lint: install
 docs: install
 	.venv/bin/python docs/generate.py
 
-# About 40 minutes on two cores. For its row, set CORRFUNC to a Python that has Corrfunc.
+# About an hour on two cores. For its row, set CORRFUNC to a Python that has Corrfunc.
 benchmark: demo
 	.venv/bin/snakemake wtheta --cores $(CORES) --configfile config/replica.yaml
 	set -e; for script in stages estimator randoms som; do \
