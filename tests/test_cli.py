@@ -6,8 +6,9 @@ import skies
 from astropy.table import Table
 from runs import exact_2dflens
 
+import wtheta as wt
 from wtheta.cli import main
-from wtheta.io import products
+from wtheta.io import catalogues, products
 from wtheta.io.store import Provenance
 
 
@@ -59,6 +60,22 @@ def test_measure_writes_w(files, sky, tolerance):
     )
     expected = reference.points_w(*((s.xyz, s.weights) for s in files), np.geomspace(5, 50, 7))
     np.testing.assert_allclose(table["w"], expected, atol=tolerance)
+
+
+def test_a_fits_output_opens_as_a_table_and_as_a_result(files):
+    assert measure("--mask", "mask.fits") == measure("--mask", "mask.fits", "-o", "w.fits") == 0
+    expected = Table.read("w.ecsv")
+    for table in (Table.read("w.fits"), wt.Result.load("w.fits").table):
+        for column in expected.colnames:
+            np.testing.assert_allclose(table[column], expected[column])
+
+
+def test_rounding_many_randoms_changes_no_w(files, monkeypatch):
+    assert measure("--randoms", "randoms.csv") == 0
+    monkeypatch.setattr(catalogues, "MANY_RANDOMS", 1000)
+    assert measure("--randoms", "randoms.csv", "-o", "rounded.ecsv") == 0
+    whole, rounded = Table.read("w.ecsv"), Table.read("rounded.ecsv")
+    assert 0 < np.abs((rounded["w"] - whole["w"]) / whole["w_err"]).max() < 1e-3
 
 
 @pytest.mark.parametrize(

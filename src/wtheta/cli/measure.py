@@ -168,7 +168,7 @@ def _measure(args: argparse.Namespace) -> None:
 
     settings = {k: v for k, v in vars(args).items() if k not in ("run", "threads", "output")}
     provenance = store.Provenance(settings, args.seed).judged(result.verdict)
-    if args.output.name.endswith((".sacc", ".2pt.fits")):
+    if args.output.name.endswith((".sacc", ".fits")):
         replace(result, provenance=provenance).save(args.output)
     else:
         table = result.table
