@@ -6,8 +6,10 @@ import skies
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.fields import Correlation
 from wtheta.clustering.map_engine import GridEstimator, measure
+from wtheta.clustering.tiles import make_tiles, make_window
 from wtheta.errors import InputError
 from wtheta.sky.patches import make_patches
+from wtheta.sky.pixels import centres, children
 
 # The default 30 bins over 3–300′, cut short to fit small footprints.
 NARROW = Bins(3, 3 * 100 ** (12 / 30), 12)
@@ -34,6 +36,16 @@ def test_every_bin_is_within_a_tenth_of_sigma(dec, count, clustered, rng):
         sigmas_from_exact(Correlation.auto(galaxies, selection), footprint, NARROW, 0.12).max()
         < 0.1
     )
+
+
+@pytest.mark.parametrize("dec", [0, -41.8, 60, 79, 90])
+def test_a_coarse_masks_fine_pixels_are_placed_at_their_centres(dec):
+    patches = make_patches(skies.disc(0, dec, 2, 256), 4).by_cell
+    for tile in make_tiles(patches, 100):
+        window = make_window(tile, patches, patches.xyz, 0.7, (10, 10))
+        cells, nside = patches.pixels[tile.cells], patches.nside
+        exact = window.locate(centres(8192, children(cells, nside, 8192)))
+        assert np.abs(window.cover(cells, nside, 8192, np.ones_like(cells)) - exact).max() < 0.1
 
 
 def test_cross_correlation_with_two_selections(rng):

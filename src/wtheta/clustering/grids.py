@@ -55,6 +55,8 @@ class GridCounts:
     """Power at the grid's resolution limit, in units in which unclustered points have Σw²."""
     blur: np.ndarray
     """For each bin edge, the width in arcmin of the zone in which pairs are misplaced."""
+    flattened: bool = False
+    """Whether they ignore curvature that matters beside exact counts."""
 
 
 class _Source(NamedTuple):
@@ -87,7 +89,9 @@ class Grids:
         above = kernels.annuli(self.edges, self.cell, self.node, self.lags) - self.kernel
         return {-1: kernels.mirrored(above, self.lags), 1: above}
 
-    def count(self, products: Sequence[Product], *, curved: bool, threads: int = 1) -> GridCounts:
+    def count(
+        self, products: Sequence[Product], *, curved: bool, threads: int = 1, quiet: bool = False
+    ) -> GridCounts:
         """Count all products in one pass, so that they share deposits and transforms.
 
         Without `curved`, each tile is taken to be flat. That error cancels between the four terms
@@ -101,8 +105,7 @@ class Grids:
             nodes = {0: self.kernel, **(self.bends if curved else {})}
             count = partial(self._count_window, sources=sources, products=products, nodes=nodes)
             results: Iterable = pool.map(count, self.windows)
-            # Mocks, which take their tiles to be flat, show their own progress.
-            results = progress(results, "grids", len(self.windows)) if curved else results
+            results = results if quiet else progress(results, "grids", len(self.windows))
             for tile, (counts, powers) in zip(self.tiles, results, strict=True):
                 for product, row in zip(products, counts, strict=True):
                     pairs[product][tile.patch] += row
@@ -110,7 +113,7 @@ class Grids:
                     roughness[field] += power
         leak = self.kernel @ kernels.self_pair(self.lags)
         remove_self_pairs(pairs, leak, self.edges, self.patches)
-        return GridCounts(pairs, roughness, self._blur())
+        return GridCounts(pairs, roughness, self._blur(), not curved and self.edges[-1] >= FLAT)
 
     def _blur(self) -> np.ndarray:
         """A sixth of a step from the deposit, and the mean shear of a flattened tile."""

@@ -6,6 +6,7 @@ that is too large beside the jackknife error it counts pairs exactly or refines 
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -50,14 +51,14 @@ def measure(
     tallies = [Tally(c, footprint, patches, bins) for c in correlations]
     counter, results = PairCounter(patches, bins.edges, threads), {}
     while waiting := [tally for tally in tallies if tally not in results]:
-        sharing: dict[Level, list[Tally]] = defaultdict(list)
+        sharing: dict[tuple[Level, bool], list[Tally]] = defaultdict(list)
         for tally in waiting:
             for level in levels_of(tally.waiting):
-                sharing[level].append(tally)
-        for level, group in sharing.items():
+                sharing[level, bool(tally.mixed[slice(*level[1:])].any())].append(tally)
+        for (level, curved), group in sharing.items():
             grids = grids_for(level, footprint, patches, bins)
             products = [product for tally in group for product in tally.products()]
-            counts = grids.count(products, curved=True, threads=threads)
+            counts = grids.count(products, curved=curved, threads=threads)
             for tally in group:
                 tally.record(slice(*level[1:]), counts, grids)
         for tally in waiting:
@@ -97,7 +98,7 @@ class GridEstimator:
         products = [self._products(c) for c in correlations]
         terms = np.empty((4, len(correlations), self.bins.count))
         for part, grids in self.levels:
-            pairs = grids.count([p for four in products for p in four], curved=False).pairs
+            pairs = grids.count(list(chain(*products)), curved=False, quiet=True).pairs
             terms[..., part] = [[pairs[four[k]].sum(0) for four in products] for k in range(4)]
         for dd, c in zip(terms[0], correlations, strict=True):
             if isinstance(c.second, Sample):

@@ -8,7 +8,7 @@ import numpy as np
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import PatchCounts, Term
 from wtheta.clustering.fields import Correlation, Field, by_patch, own_pairs, values_of
-from wtheta.clustering.grids import GridCounts, Grids, Product, cell_size
+from wtheta.clustering.grids import FLAT, GridCounts, Grids, Product, cell_size
 from wtheta.clustering.ladder import (
     exact_cost,
     grid_cost,
@@ -63,7 +63,7 @@ class Tally:
         self.nsides, self.filled = self._first_nsides(), np.zeros(bins.count, int)
         self.exact = dict.fromkeys(self.countable, self.unresolved)
         """The number of bins in which each of those is counted exactly."""
-        self.short = np.zeros(0)
+        self.short, self.flattened = np.zeros(0), np.zeros(bins.count, bool)
 
     @property
     def unresolved(self) -> int:
@@ -71,10 +71,17 @@ class Tally:
         return int(np.sum(self.bins.edges[:-1] < MIN_STEPS * cell_size(1) / self.nsides))
 
     @property
+    def mixed(self) -> np.ndarray:
+        """The bins that have exact terms or end a bridge, and so must allow for curvature."""
+        last = max([self.unresolved, *self.exact.values()])
+        return (np.arange(self.bins.count) <= last) & (self.bins.edges[1:] >= FLAT)
+
+    @property
     def waiting(self) -> np.ndarray:
         """The nside of each bin that has yet to be counted on it, and else 0."""
         resolved = np.arange(self.bins.count) >= self.unresolved
-        return self.nsides * (resolved & (self.nsides != self.filled))
+        stale = (self.nsides != self.filled) | (self.flattened & self.mixed)
+        return self.nsides * (resolved & stale)
 
     def products(self) -> Iterator[Product]:
         for three in self._by_patch():
@@ -86,6 +93,7 @@ class Tally:
             forward, backward, within = (grid.pairs[product] for product in three)
             counts[..., part] = (forward + backward) / 2, within
         self.nsides[part] = self.filled[part] = grids.nside
+        self.flattened[part] = grid.flattened
 
         rr = self.counts[3, 0, :, part].sum(axis=0)
         _check_overlap(rr, grids)

@@ -35,6 +35,8 @@ class Window:
     shape: tuple[int, int]
     layers: tuple[np.ndarray, np.ndarray, np.ndarray]
     """The cells in view: the tile's, the rest of its patch's, and those of other patches."""
+    even: bool
+    """Whether the pixels in each have one shape, as they do but at the poles and the caps' rims."""
 
     @property
     def heights(self) -> np.ndarray:
@@ -48,18 +50,17 @@ class Window:
     def cover(self, pixels: np.ndarray, nside: int, fine: int, runs: np.ndarray) -> np.ndarray:
         """The same for the centres of all the pixels of nside `fine` within some pixels.
 
-        Neighbours have one shape, so the last four are laid out once in each of some `runs`.
+        If they are `even`, a block of 16 is laid out once for each cell's run of pixels.
         """
-        if fine == nside:
-            return self.locate(centres(nside, pixels))
-        parents = children(pixels, nside, fine // 2)
-        runs = runs[runs > 0] * (fine // 2 // nside) ** 2
-        examples = children(parents[np.cumsum(runs) - runs], 1, 2)
-        quarters = self.locate(centres(fine, examples)).reshape(-1, 4, 2)
-        offsets = (quarters - quarters.mean(axis=1, keepdims=True)).repeat(runs, axis=0)
-        places = self.locate(centres(fine // 2, parents))
-        offsets.view(np.complex64)[..., 0] += places.view(np.complex64)
-        return offsets.reshape(-1, 2)
+        if fine == nside or not self.even:
+            return self.locate(centres(fine, children(pixels, nside, fine)))
+        quartets, runs = children(pixels, nside, fine // 2), runs[runs > 0]
+        stops = np.cumsum(runs * (fine // 2 // nside) ** 2)
+        examples = self.locate(centres(fine, children(quartets[stops - 1] >> 2, 1, 4)))
+        examples = examples.reshape(-1, 16, 2)
+        blocks = quartets >> 2
+        middles = self.locate(centres(fine // 4, blocks[np.diff(blocks, prepend=-1) != 0]))
+        return _laid_out(quartets, stops, middles, examples - examples.mean(1, keepdims=True))
 
 
 def make_tiles(patches: Patches, side: float) -> list[Tile]:
@@ -107,7 +108,9 @@ def make_window(
         scipy.fft.next_fast_len(int(size[1]), real=True),
     )
     layers = tile.cells, others[same_patch], others[~same_patch]
-    return Window(tile.frame, low * step, step, shape, layers)
+    z = np.abs(xyz[facing[near], 2])
+    even = not (np.isclose(z, 2 / 3) | (z > 0.99)).any()
+    return Window(tile.frame, low * step, step, shape, layers, even)
 
 
 def _cell_radius(patches: Patches) -> float:
@@ -130,6 +133,22 @@ def _project(xyz: np.ndarray, frame: np.ndarray, origin: np.ndarray, step: float
         for n in range(15, 0, -2):
             series = 1 / n - t * t * series
         places[i, 1] = (2 * t * series - origin[1]) / step
+    return places
+
+
+@njit(cache=True, nogil=True)
+def _laid_out(
+    quartets: np.ndarray, stops: np.ndarray, middles: np.ndarray, offsets: np.ndarray
+) -> np.ndarray:
+    """The places of each quartet's pixels: its block's middle, plus its run's offsets."""
+    places, block, run = np.empty((4 * len(quartets), 2), np.float32), -1, 0
+    for k in range(len(quartets)):
+        block += k == 0 or quartets[k] >> 2 != quartets[k - 1] >> 2
+        run += k == stops[run]
+        for n in range(4):
+            for axis in range(2):
+                offset = offsets[run, 4 * (quartets[k] & 3) + n, axis]
+                places[4 * k + n, axis] = middles[block, axis] + offset
     return places
 
 
