@@ -2,12 +2,10 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal
 
 import numpy as np
 import scipy
-from numba import njit
 from scipy.spatial import KDTree
 
 from wtheta.progress import progress
@@ -19,8 +17,8 @@ EPOCHS = 30
 ROWS_PER_CELL = 20
 """Training looks at this many rows for each cell of the map, at most."""
 FINAL_RADIUS = 0.5
-CHUNK = 1024
-"""Rows that are matched at once, which should fit in the processor's cache."""
+CHUNK = 2**20
+"""Distances that are found at once, which should fit in the processor's cache."""
 TAIL = 0.1
 """The percentile at each end of a tracer that is clipped, so that outliers flatten nothing."""
 
@@ -126,24 +124,11 @@ def _nearest(vectors: np.ndarray, rows: np.ndarray, threads: int) -> np.ndarray:
     """A tree pays only if there are many vectors for their dimension. Otherwise all are tried."""
     if len(vectors) > 2 ** (vectors.shape[1] + 9):
         return KDTree(vectors).query(rows, workers=threads)[1]
-    columns, vectors = (np.ascontiguousarray(a, np.float32) for a in (rows.T, vectors))
-    parts = [columns[:, k : k + CHUNK].copy() for k in range(0, len(rows), CHUNK)]
+    # |x − v|² − |x|² is one product of matrices. Centring keeps it precise.
+    middle, step = vectors.mean(axis=0), 1 + CHUNK // len(vectors)
+    centred = vectors - middle
+    terms = np.vstack([-2 * centred.T, np.square(centred).sum(axis=1)], dtype=np.float32)
+    rows = np.hstack([rows - middle, np.ones((len(rows), 1))], dtype=np.float32)
     with ThreadPoolExecutor(threads) as pool:
-        return np.concatenate(list(pool.map(partial(_closest, vectors), parts)))
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _closest(vectors: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """The vector that is nearest to each column."""
-    count = columns.shape[1]
-    best = np.zeros(count, np.int32)
-    least, squares = np.full(count, np.inf, np.float32), np.zeros(count, np.float32)
-    for cell in range(len(vectors)):
-        for axis in range(len(columns)):
-            centre = vectors[cell, axis]
-            for k in range(count):
-                squares[k] += (columns[axis, k] - centre) ** 2
-        for k in range(count):
-            best[k] = cell if squares[k] < least[k] else best[k]
-            least[k], squares[k] = min(least[k], squares[k]), 0
-    return best
+        parts = np.split(rows, range(step, len(rows), step))
+        return np.concatenate(list(pool.map(lambda part: (part @ terms).argmin(axis=1), parts)))
