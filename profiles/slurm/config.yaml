@@ -25,7 +25,6 @@ set-threads:
   calibrate: *parallel
   data_vector: *parallel
   mock_covariance: *parallel
-  validation_calibration: *parallel
 
 set-resources:
   # These stream their input, so that it sets their time but hardly their memory.

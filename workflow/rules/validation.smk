@@ -21,7 +21,6 @@ rule validation_calibration:
         f"{LOGS}/validation_calibration/{{analysis}}_{{study}}_{{setup}}_{{contamination}}.log",
     conda:
         ENV
-    threads: 8
     params:
         samples=lambda w: study(w).samples,
         pairs=lambda w: study(w).pairs,

@@ -16,6 +16,5 @@ with job(snakemake) as provenance:
         inputs.patches,
         purpose=(wildcards.study, wildcards.contamination, wildcards.setup),
         mocks=params.number,
-        threads=snakemake.threads,
     )
     models.write_calibrations(snakemake.output[0], tables, provenance)
