@@ -71,6 +71,14 @@ def test_the_chain_has_the_peaks_place_and_width(rng):
     assert (table["stretch_err"] < 0.05).all()
 
 
+def test_a_fit_of_many_long_names_has_one_that_suits_a_file(rng):
+    fit = fit_bias(model(), drawn(rng), blinding=None, seed=1)
+    assert fit.name == "1+2"
+    setups = [replace(setup, name=setup.name * 60) for setup in model().setups]
+    likelihood = replace(fit.likelihood, model=replace(fit.model, setups=setups * 2))
+    assert replace(fit, likelihood=likelihood).name == "1" * 60 + "+...+" + "2" * 60
+
+
 def test_errors_cover_the_truth_and_blinding_moves_only_the_peak(rng):
     pulls = []
     for _ in range(60):

@@ -66,8 +66,10 @@ class Fit:
 
     @property
     def name(self) -> str:
-        """Its sample's, or for several those joined by `+`."""
-        return "+".join(self.model.names)
+        """Its sample's, or for several those joined by `+`, as far as a file's name allows."""
+        names = self.model.names
+        whole = "+".join(names)
+        return whole if len(whole.encode()) <= 200 else f"{names[0]}+...+{names[-1]}"
 
     @property
     def blinded(self) -> bool:

@@ -40,7 +40,7 @@ def survey_section(
     )
     grid = footprint.resampled(max(patches.nside, min(footprint.nside, 1024)))
     shade = (patches.at(grid.pixels, grid.nside) * 0.618) % 1
-    maps = {"unmasked fraction": grid.values, "patches": shade}
+    maps = {"unmasked fraction": grid.values, "shade of the patch": shade}
     caption = f"The footprint, and its {patches.count} jackknife patches in arbitrary shades."
     section.pictures.append(Picture("footprint", caption, sky_maps(grid, maps)))
     if tracers:

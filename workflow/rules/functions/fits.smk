@@ -4,7 +4,7 @@ def fit_settings(analysis):
     joint = fitting.pop("joint") or fitting["cross"]
     families = {name: z_bin[0] for name, z_bin in CONFIG.lrg.bins.items()} if CONFIG.lrg else {}
     return {
-        "+".join(names): {
+        (f"joint-{analysis}" if len(names) > 1 else names[0]): {
             "samples": names,
             **{key: {name: own[name][key] for name in names} for key in own[names[0]]},
             "family": {name: families.get(name, "") for name in names},
