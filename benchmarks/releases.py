@@ -43,7 +43,10 @@ def times(commit: str, folder: Path) -> dict[str, float]:
     if len(sys.argv) > 1:
         commands["CatWISE"] = catwise_command(Path(sys.argv[1]).resolve(), folder)
     environment = os.environ | {"PYTHONPATH": str(folder / "src")}
-    seconds = {name: run(c, env=environment, cwd=folder)[0] for name, c in commands.items()}
+    seconds = {}
+    for name, command in commands.items():
+        seconds[name] = run(command, env=environment, cwd=folder)[0]
+        print(f"{commit}: {name} took {seconds[name]:.0f} s", file=sys.stderr)
     seconds["`replica`, target `all`"] += seconds["`replica`, target `wtheta`"]
     return seconds
 
