@@ -2,6 +2,7 @@ import copy
 import os
 import re
 import sys
+from functools import cache
 from pathlib import Path
 
 import wtheta.config
@@ -71,9 +72,14 @@ wildcard_constraints:
     batch=r"\d+-\d+",
 
 
+@cache
+def digest(script):
+    return code_digest(SCRIPTS / f"{script}.py")
+
+
 def code(script):
     """A parameter that changes whenever the code that a script runs does."""
-    return code_digest(SCRIPTS / f"{script}.py")
+    return lambda w: digest(script)
 
 
 def settings(analysis):

@@ -66,7 +66,7 @@ rule unblinded_fit:
     conda:
         ENV
     params:
-        state=analysis_state(),
+        state=lambda w: analysis_state(),
         fits=FITS,
         kids=CONFIG.is_kids,
         cosmology=EVOLUTION_COSMOLOGY,

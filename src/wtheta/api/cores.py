@@ -28,4 +28,4 @@ def thread_count(wanted: int | None) -> int:
     """By default every core, up to eight."""
     if wanted is not None and wanted < 1:
         raise InputError(f"Give at least one thread, not {wanted}.")
-    return wanted or min(8, os.cpu_count() or 1)
+    return wanted or min(8, os.process_cpu_count() or 1)

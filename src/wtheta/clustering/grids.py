@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 
 from wtheta.clustering import kernels
 from wtheta.clustering.fields import Field, detail_of, home_of, own_pairs, values_of
+from wtheta.clustering.lags import correlation, folded
 from wtheta.clustering.tiles import Window, deposit, make_tiles, make_window
 from wtheta.progress import progress
 from wtheta.sky.counts import Counts, has_positions
@@ -26,9 +27,7 @@ OVERSAMPLING = 1.6
 """Grid step over pixel size. Below this, the pixel lattice beats against the grid."""
 
 MAX_TILE_SIDE = 9 * 60
-MAX_TILE_STEPS = 640
-FLAT = 40
-"""In arcmin. Below this, flattening a tile moves RR by no more than a few parts in 100,000."""
+MAX_TILE_STEPS = 1000
 
 
 def cell_size(nside: int) -> float:
@@ -56,7 +55,7 @@ class GridCounts:
     blur: np.ndarray
     """For each bin edge, the width in arcmin of the zone in which pairs are misplaced."""
     flattened: bool = False
-    """Whether they ignore curvature that matters beside exact counts."""
+    """Whether they ignore the curvature of the sky."""
 
 
 class _Source(NamedTuple):
@@ -82,12 +81,17 @@ class Grids:
         self.node = self.height * np.sqrt(3) / 2
 
     @cached_property
-    def bends(self) -> dict[int, csr_array]:
-        """How the kernel differs at the nodes above and below a tile's equator."""
-        if self.edges[-1] < FLAT:
-            return {}
-        above = kernels.annuli(self.edges, self.cell, self.node, self.lags) - self.kernel
-        return {-1: kernels.mirrored(above, self.lags), 1: above}
+    def flat(self) -> list[csr_array]:
+        return [folded(self.kernel, self.lags, odd=False)]
+
+    @cached_property
+    def curved(self) -> list[csr_array]:
+        """On the sphere the kernel depends on the height y of a pair's first end.
+
+        These are its terms in 1, y and y², which make it exact at y = 0 and at ± `node`.
+        """
+        bend = kernels.annuli(self.edges, self.cell, self.node, self.lags) - self.kernel
+        return [*self.flat, *(folded(bend, self.lags, odd=odd) for odd in (True, False))]
 
     def count(
         self, products: Sequence[Product], *, curved: bool, threads: int = 1, quiet: bool = False
@@ -102,8 +106,8 @@ class Grids:
         pairs = {p: np.zeros((self.patches.count, len(self.edges) - 1)) for p in products}
         roughness: dict[Field, float] = defaultdict(float)
         with ThreadPoolExecutor(threads) as pool:
-            nodes = {0: self.kernel, **(self.bends if curved else {})}
-            count = partial(self._count_window, sources=sources, products=products, nodes=nodes)
+            terms = self.curved if curved else self.flat
+            count = partial(self._count_window, sources=sources, products=products, terms=terms)
             results: Iterable = pool.map(count, self.windows)
             results = results if quiet else progress(results, "grids", len(self.windows))
             for tile, (counts, powers) in zip(self.tiles, results, strict=True):
@@ -113,7 +117,7 @@ class Grids:
                     roughness[field] += power
         leak = self.kernel @ kernels.self_pair(self.lags)
         remove_self_pairs(pairs, leak, self.edges, self.patches)
-        return GridCounts(pairs, roughness, self._blur(), not curved and self.edges[-1] >= FLAT)
+        return GridCounts(pairs, roughness, self._blur(), not curved)
 
     def _blur(self) -> np.ndarray:
         """A sixth of a step from the deposit, and the mean shear of a flattened tile."""
@@ -168,41 +172,27 @@ class Grids:
         window: Window,
         sources: list[_Source],
         products: list[Product],
-        nodes: dict[int, csr_array],
+        terms: list[csr_array],
     ) -> tuple[list[np.ndarray], dict[Field, float]]:
         grids = {f: g for source in sources for f, g in self._deposit(window, source).items()}
         patch_layer = 1 if len(window.layers[1]) else 0
-        # On the sphere the kernel depends on the height y of a pair's first end. It is interpolated
-        # through three nodes: the flat kernel at y = 0, and a bend on either side.
         y = (window.heights / self.node).astype(np.float32)[:, None]
 
         @cache
-        def spectrum(field: Field, layer: int) -> np.ndarray:
-            return fft.r2c(grids[field][layer])
-
-        @cache
-        def conjugate(field: Field, side: int) -> np.ndarray:
-            """Of the tile alone, which holds the first ends."""
-            if side:
-                return fft.r2c(grids[field][0] * (y * (y + side) / 2), forward=False)
-            return spectrum(field, 0).conj()
+        def spectrum(field: Field, layer: int, power: int) -> np.ndarray:
+            return fft.r2c(grids[field][layer] * y**power if power else grids[field][layer])
 
         def count(first: Field, second: Field, within: bool) -> np.ndarray:
-            partners = spectrum(second, patch_layer if within else 2)
-            lags = (self._correlate(window, conjugate(first, side) * partners) for side in nodes)
-            return np.sum([k @ lag for k, lag in zip(nodes.values(), lags, strict=True)], axis=0)
+            partners = spectrum(second, patch_layer if within else 2, 0)
+            sizes = window.shape[1], self.lags
+            parts = (
+                kernel @ correlation(spectrum(first, 0, power), partners, *sizes, odd=power == 1)
+                for power, kernel in enumerate(terms)
+            )
+            return np.sum(list(parts), axis=0)
 
-        roughness = {first: _roughness(spectrum(first, 0)) for first, _, _ in products}
+        roughness = {first: _roughness(spectrum(first, 0, 0)) for first, _, _ in products}
         return [count(*product) for product in products], roughness
-
-    def _correlate(self, window: Window, product: np.ndarray) -> np.ndarray:
-        """The correlation at our lags, flattened, from the product of two transforms."""
-        rows, columns = (np.arange(-lag, lag + 1) for lag in self.lags)
-        half = fft.c2c(product, (0,), forward=False, inorm=2, out=product).take(
-            rows, 0, mode="wrap"
-        )
-        full = fft.c2r(half, (1,), window.shape[1], forward=False, inorm=2)
-        return full.take(columns, 1, mode="wrap").ravel()
 
 
 def remove_self_pairs(

@@ -70,13 +70,6 @@ def _disc(theta: float, cell: float, y: float, lags: tuple[int, int]) -> np.ndar
     return np.c_[half[:, :0:-1], 2 * half[:, 0] - 1, half[:, 1:]]
 
 
-def mirrored(kernel: csr_array, lags: tuple[int, int]) -> csr_array:
-    """The weights for first ends as far on the other side of the equator."""
-    row, column = np.divmod(kernel.indices, 2 * lags[1] + 1)
-    indices = (2 * lags[0] - row) * (2 * lags[1] + 1) + column
-    return csr_array((kernel.data, indices, kernel.indptr), kernel.shape)
-
-
 def caps(edges: np.ndarray, lmax: int) -> np.ndarray:
     """Weights of shape (bins, ℓ) that turn Σ_m a_ℓm b*_ℓm into pairs."""
     ell, legendre = np.arange(lmax + 1), legendre_p_all(lmax + 1, np.cos(edges * ARCMIN))[0]

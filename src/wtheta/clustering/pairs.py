@@ -140,7 +140,7 @@ def _bound(tree: Tree) -> None:
 def _walk(a: Tree, b: Tree, limits: np.ndarray, same: bool) -> np.ndarray:
     """Pairs between two trees, for bin edges given as chords."""
     # Slot k holds the pairs between edges k - 1 and k; the two end slots are thrown away.
-    slots = np.zeros(len(limits) + 1)
+    slots, doubtful = np.zeros(len(limits) + 1), np.zeros(a.leaves.shape[2], np.uint64)
     # Each entry is two nodes, and the range of the edges that their parents straddle.
     stack = [(1, 1, 0, len(limits))]
     while stack:
@@ -169,31 +169,72 @@ def _walk(a: Tree, b: Tree, limits: np.ndarray, same: bool) -> np.ndarray:
         else:
             slots[high] += orders * a.total[i] * b.total[j]
             first, second = a.span[i, 0], b.span[j, 0]
-            for edge in range(low, high, 3):
-                last = min(edge + 2, high - 1)
-                squares = limits[edge] ** 2, limits[min(edge + 1, last)] ** 2, limits[last] ** 2
+            ball, radius = (b.centre[j, 0], b.centre[j, 1], b.centre[j, 2]), b.radius[j]
+            for top in range(high - 1, low - 1, -3):
+                last = max(top - 2, low)
+                shell = max(limits[last] - radius, 0) ** 2, (limits[top] + radius) ** 2
+                count, inner = _in_shell(a.leaves, first, ball, shell, doubtful)
+                squares = limits[top] ** 2, limits[max(top - 1, last)] ** 2, limits[last] ** 2
                 # Most leaves straddle one edge. Sums that are not used cost nothing.
-                if last == edge:
-                    closer = _within(a.leaves, first, b.leaves, second, squares)[0], 0.0, 0.0
+                if last == top:
+                    one = _within(a.leaves, first, doubtful, count, b.leaves, second, squares)[0]
+                    closer = one, 0.0, 0.0
                 else:
-                    closer = _within(a.leaves, first, b.leaves, second, squares)
-                for k in range(last - edge + 1):
-                    slots[edge + k] += orders * closer[k]
-                    slots[edge + k + 1] -= orders * closer[k]
+                    closer = _within(a.leaves, first, doubtful, count, b.leaves, second, squares)
+                for k in range(top - last + 1):
+                    pairs = orders * (closer[k] + inner * b.total[j])
+                    slots[top - k] += pairs
+                    slots[top - k + 1] -= pairs
+                if not closer[2] + inner:
+                    break
     return slots[1:-1]
 
 
-@njit(inline="always")
+@njit(fastmath=True, forceinline=True)
+def _in_shell(
+    leaves: np.ndarray,
+    leaf: int,
+    centre: tuple[float, float, float],
+    squares: tuple[float, float],
+    places: np.ndarray,
+) -> tuple[int, float]:
+    """Note the `places` of a leaf's points that are between two squared chords from a centre.
+
+    Gives their number, and the weight of the points that are closer.
+    """
+    count, inner = np.uint64(0), 0.0
+    for k in range(np.uint64(leaves.shape[2])):
+        point = _point(leaves, np.uint64(leaf), k)
+        square = _square(point, centre[0], centre[1], centre[2])
+        inner += point[3] if square < squares[0] else 0.0
+        places[k] = (square >= squares[0]) & (square < squares[1])
+    for k in range(np.uint64(leaves.shape[2])):
+        doubtful, places[count] = places[k], k
+        count += doubtful
+    return np.int64(count), inner
+
+
+@njit(fastmath=True, forceinline=True)
 def _within(
-    a: np.ndarray, first: int, b: np.ndarray, second: int, squares: tuple[float, float, float]
+    a: np.ndarray,
+    first: int,
+    places: np.ndarray,
+    count: int,
+    b: np.ndarray,
+    second: int,
+    squares: tuple[float, float, float],
 ) -> tuple[float, float, float]:
-    """The weight of the pairs between two leaves that are within each of three squared chords."""
+    """The weight of the pairs between two leaves that are within each of three squared chords.
+
+    Of the first leaf, only the points at the first `count` of some `places` are taken.
+    """
     # Four points are held in registers while the other leaf passes by. Unsigned indices spare
     # numba its check for negative ones, which would stop vectorisation.
     i, j, near, middle, far = np.uint64(first), np.uint64(second), 0.0, 0.0, 0.0
-    for m in range(0, a.shape[2], 4):
-        p, q, r, s = _point(a, i, m), _point(a, i, m + 1), _point(a, i, m + 2), _point(a, i, m + 3)
-        weights = p[3], q[3], r[3], s[3]
+    for m in range(0, count, 4):
+        p, q = _point(a, i, places[m]), _point(a, i, places[m + 1])
+        r, s = _point(a, i, places[m + 2]), _point(a, i, places[m + 3])
+        weights = p[3], q[3] * (m + 1 < count), r[3] * (m + 2 < count), s[3] * (m + 3 < count)
         for k in range(np.uint64(b.shape[2])):
             x, y, z, weight = b[j, 0, k], b[j, 1, k], b[j, 2, k], b[j, 3, k]
             four = (

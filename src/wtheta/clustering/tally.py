@@ -8,7 +8,7 @@ import numpy as np
 from wtheta.clustering.bins import Bins
 from wtheta.clustering.estimator import PatchCounts, Term
 from wtheta.clustering.fields import Correlation, Field, by_patch, own_pairs, values_of
-from wtheta.clustering.grids import FLAT, GridCounts, Grids, Product, cell_size
+from wtheta.clustering.grids import GridCounts, Grids, Product, cell_size
 from wtheta.clustering.ladder import (
     exact_cost,
     grid_cost,
@@ -34,6 +34,8 @@ STEPS, WIDTHS = 10, 6.1
 """A grid is made coarser once the angle, and this many widths of a bin, hold so many steps."""
 NEIGHBOURS, RANDOM_NEIGHBOURS = 1, 30
 """Grids need not resolve an angle that holds fewer galaxies, or random points, than this."""
+FLAT = 40
+"""In arcmin. Below this, flattening a tile moves RR by no more than a few parts in 100,000."""
 MAX_EXACT_PAIRS = 2e12
 STAGES = (0, 1, 1, 2)
 """The order in which DD, DR, RD and RR come to be counted exactly."""

@@ -58,9 +58,10 @@ class Window:
         stops = np.cumsum(runs * (fine // 2 // nside) ** 2)
         examples = self.locate(centres(fine, children(quartets[stops - 1] >> 2, 1, 4)))
         examples = examples.reshape(-1, 16, 2)
-        blocks = quartets >> 2
-        middles = self.locate(centres(fine // 4, blocks[np.diff(blocks, prepend=-1) != 0]))
-        return _laid_out(quartets, stops, middles, examples - examples.mean(1, keepdims=True))
+        begins = np.diff(quartets >> 2, prepend=-1) != 0
+        middles = self.locate(centres(fine // 4, quartets[begins] >> 2))
+        offsets = examples - examples.mean(1, keepdims=True)
+        return _laid_out(quartets, begins, stops, middles, offsets)
 
 
 def make_tiles(patches: Patches, side: float) -> list[Tile]:
@@ -138,12 +139,16 @@ def _project(xyz: np.ndarray, frame: np.ndarray, origin: np.ndarray, step: float
 
 @njit(cache=True, nogil=True)
 def _laid_out(
-    quartets: np.ndarray, stops: np.ndarray, middles: np.ndarray, offsets: np.ndarray
+    quartets: np.ndarray,
+    begins: np.ndarray,
+    stops: np.ndarray,
+    middles: np.ndarray,
+    offsets: np.ndarray,
 ) -> np.ndarray:
     """The places of each quartet's pixels: its block's middle, plus its run's offsets."""
     places, block, run = np.empty((4 * len(quartets), 2), np.float32), -1, 0
     for k in range(len(quartets)):
-        block += k == 0 or quartets[k] >> 2 != quartets[k - 1] >> 2
+        block += begins[k]
         run += k == stops[run]
         for n in range(4):
             for axis in range(2):

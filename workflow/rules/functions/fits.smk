@@ -38,7 +38,7 @@ def analysis_state():
     """What a record of unblinding holds, but for the data. The code is all that leads to a bias."""
     steps = "footprint samples redshifts tracers patches train selection measure calibrate result"
     steps += " read_tiles candidates red_sequence red_samples red_bins" * bool(CONFIG.lrg)
-    digests = map(code, [*steps.split(), "data_vector", "fit"])
+    digests = map(digest, [*steps.split(), "data_vector", "fit"])
     return {"key_path": KEY, "config": SETTINGS, "code": " ".join(digests)}
 
 
