@@ -12,10 +12,11 @@ from wtheta.validation.artificial import depletion_study, depletion_table
 def test_a_som_finds_each_invented_function_and_none_in_the_dummies(cell, loss, rng):
     """Cells that are coarser than the maps, as the paper's are, blur each cluster's area."""
     footprint = skies.box(0, -30, 12, 6, 1024)
-    recipe = Recipe(list(DEPLETION), clusters=100, size=30, areas="occupied", cell=cell, smoothing=0)
+    recipe = Recipe(
+        list(DEPLETION), clusters=100, size=30, areas="occupied", cell=cell, smoothing=0
+    )
     model = CountedClusters.train(recipe, footprint, artificial_tracers(footprint, rng), rng)
     table = depletion_table(depletion_study(model, [footprint] * 3, 2, rng))
-    print(table["response","mapped_response","null_slope"])
     real = table[~table["dummy"]]
     assert np.abs(real["mapped_response"] - 1).max() < 0.1
     assert 1 - loss < real["response"].min() <= real["response"].max() < 1.1

@@ -211,7 +211,7 @@ def _in_shell(
     for k in range(np.uint64(leaves.shape[2])):
         doubtful, places[count] = places[k], k
         count += doubtful
-    return np.int64(count), inner
+    return int(count), inner
 
 
 @njit(fastmath=True, forceinline=True)

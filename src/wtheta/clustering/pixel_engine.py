@@ -7,7 +7,7 @@ correction changes. Small angles come from flat tiles, and large ones from spher
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 from ducc0 import fft
@@ -61,7 +61,10 @@ class PixelEstimator:
 
     def __call__(self, correlations: Sequence[Correlation]) -> np.ndarray:
         """w(θ) of shape (correlations, bins)."""
-        known = {c: self._w(c) for c in dict.fromkeys(correlations)}
+        # Each is taken as soon as all its fields have come up, while their transforms are kept.
+        turn = {field: k for k, field in enumerate(dict.fromkeys(chain(*correlations)))}
+        order = sorted(dict.fromkeys(correlations), key=lambda c: max(turn[field] for field in c))
+        known = {c: self._w(c) for c in order}
         return np.array([known[c] for c in correlations])
 
     def _w(self, c: Correlation) -> np.ndarray:
@@ -116,7 +119,7 @@ class _Tiles:
         """What a galaxy adds to each bin by pairing with itself."""
 
     def transform(self, values: np.ndarray) -> np.ndarray:
-        return fft.r2c(np.append(values, 0).astype(np.float32).take(self.index), (1, 2))
+        return fft.r2c(np.append(values.astype(np.float32), np.float32(0)).take(self.index), (1, 2))
 
     def pairs(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         power = np.einsum("tyx,tyx->yx", first.view(np.float32), second.view(np.float32))
