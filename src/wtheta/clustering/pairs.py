@@ -140,7 +140,7 @@ def _bound(tree: Tree) -> None:
 def _walk(a: Tree, b: Tree, limits: np.ndarray, same: bool) -> np.ndarray:
     """Pairs between two trees, for bin edges given as chords."""
     # Slot k holds the pairs between edges k - 1 and k; the two end slots are thrown away.
-    slots, doubtful = np.zeros(len(limits) + 1), np.zeros(a.leaves.shape[2], np.uint64)
+    slots, doubtful = np.zeros(len(limits) + 1), np.zeros(a.leaves.shape[2], np.int64)
     # Each entry is two nodes, and the range of the edges that their parents straddle.
     stack = [(1, 1, 0, len(limits))]
     while stack:
@@ -202,16 +202,16 @@ def _in_shell(
 
     Gives their number, and the weight of the points that are closer.
     """
-    count, inner = np.uint64(0), 0.0
+    count, inner = 0, 0.0
     for k in range(np.uint64(leaves.shape[2])):
         point = _point(leaves, np.uint64(leaf), k)
         square = _square(point, centre[0], centre[1], centre[2])
         inner += point[3] if square < squares[0] else 0.0
         places[k] = (square >= squares[0]) & (square < squares[1])
     for k in range(np.uint64(leaves.shape[2])):
-        doubtful, places[count] = places[k], k
+        doubtful, places[np.uint64(count)] = places[k], k
         count += doubtful
-    return int(count), inner
+    return count, inner
 
 
 @njit(fastmath=True, forceinline=True)
