@@ -110,7 +110,10 @@ def test_it_can_be_inverted_and_knows_of_shared_galaxies(result):
     errors = np.sqrt(np.diag(result.covariance))
     coefficients = result.covariance / np.outer(errors, errors)
     assert np.linalg.eigvalsh(coefficients).min() > 0
-    assert coefficients[0, 12] > 0.45
+    # Half of the galaxies have twice the shot noise in w, and share all that of the whole.
+    analytic = result.covariance_of("lognormal")
+    assert analytic[0, 12] / np.sqrt(analytic[0, 0] * analytic[12, 12]) == pytest.approx(0.5, 0.05)
+    assert result.covariance[0, 12] >= analytic[0, 12]
     np.testing.assert_allclose(
         result["near", "far"].covariance, result.covariance[18:, 18:], rtol=0.02, atol=1e-8
     )

@@ -20,7 +20,7 @@ PATCH = "PATCH"
 """The column in which a sample keeps the patch that its catalogue gave each row."""
 MIXED = 0.6
 ROUNDS, EVEN = 12, 0.025
-"""Centres are moved this many times, or until the areas scatter by this share."""
+"""Centres move so many times, or until areas scatter by this and all are within twice it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,8 +170,9 @@ def _balanced(cells: Footprint, labels: np.ndarray) -> np.ndarray:
     for _ in range(ROUNDS):
         distance, near = KDTree(centres).query(xyz, 2)
         lacking = 1 - np.bincount(near[:, 0], share, count)
-        tried.append((lacking.std(), centres))
-        if lacking.std() < EVEN:
+        unevenness = max(lacking.std(), np.abs(lacking).max() / 2)
+        tried.append((unevenness, centres))
+        if unevenness < EVEN:
             break
         # The cells along each border say how much area crosses it as either centre moves.
         width = 2 * cell * np.linalg.norm(centres[near[:, 0]] - centres[near[:, 1]], axis=1)
