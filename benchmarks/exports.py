@@ -46,8 +46,9 @@ def contrast(data: np.ndarray, randoms: np.ndarray) -> treecorr.Catalog:
     """Whose weighted correlation is Landy–Szalay's."""
     ra, dec = hp.pix2ang(NSIDE, sky(False).tracers.grid.pixels[randoms > 0], True, lonlat=True)
     delta = data[randoms > 0] / randoms[randoms > 0] * randoms.sum() / data.sum() - 1
-    # With more threads, OpenMP would hang in a forked worker.
-    options = {"ra_units": "deg", "dec_units": "deg", "num_threads": 1}
+    # TreeCorr would find the vectors on all cores, and OpenMP then hangs in a forked worker.
+    options = dict(zip("xyz", hp.ang2vec(ra, dec, lonlat=True).T, strict=True))
+    options |= {"ra_units": "deg", "dec_units": "deg", "allow_xyz": True}
     return treecorr.Catalog(ra=ra, dec=dec, k=delta, w=randoms[randoms > 0], **options)
 
 
