@@ -11,6 +11,7 @@ import numpy as np
 import treecorr
 from astropy.table import Table
 from common import row
+from peers import DEGREES
 from wide import (
     ANGLES,
     LENS,
@@ -30,6 +31,7 @@ from wide_jobs import curves, sigma
 
 import wtheta as wt
 from wtheta.seeds import stream
+from wtheta.sky.pixels import sky_angles
 from wtheta.sky.sample import Sample
 
 NSIDE, CLONES, FEW = 1024, 10, 4
@@ -44,12 +46,12 @@ def counts(ra: np.ndarray, dec: np.ndarray, weights: np.ndarray | None = None) -
 
 def contrast(data: np.ndarray, randoms: np.ndarray) -> treecorr.Catalog:
     """Whose weighted correlation is Landy–Szalay's."""
-    ra, dec = hp.pix2ang(NSIDE, sky(False).tracers.grid.pixels[randoms > 0], True, lonlat=True)
-    delta = data[randoms > 0] / randoms[randoms > 0] * randoms.sum() / data.sum() - 1
-    # TreeCorr would find the vectors on all cores, and OpenMP then hangs in a forked worker.
-    options = dict(zip("xyz", hp.ang2vec(ra, dec, lonlat=True).T, strict=True))
-    options |= {"ra_units": "deg", "dec_units": "deg", "allow_xyz": True}
-    return treecorr.Catalog(ra=ra, dec=dec, k=delta, w=randoms[randoms > 0], **options)
+    used = randoms > 0
+    xyz = sky(False).tracers.grid.xyz[used]
+    delta = data[used] / randoms[used] * randoms.sum() / data.sum() - 1
+    # Without the vectors TreeCorr would find them on all cores, which hangs a forked worker.
+    place = dict(zip(("ra", "dec", *"xyz"), (*sky_angles(xyz), *xyz.T), strict=True))
+    return treecorr.Catalog(**place, **DEGREES, allow_xyz=True, k=delta, w=randoms[used])
 
 
 def correlation(*catalogues: treecorr.Catalog) -> np.ndarray:
