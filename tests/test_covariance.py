@@ -93,15 +93,19 @@ def test_the_hybrid_covers_the_scatter_of_clumps_and_the_gaussian_does_not():
     assert gaussian[:3].mean() < 0.85 < hybrid[:3].mean() < 1.15
 
 
-@pytest.fixture(scope="module")
-def result():
-    rng, mask = np.random.default_rng(2), skies.box(0, 0, 8, 8, 256)
+def halves_and_whole(seed, **options):
+    rng, mask = np.random.default_rng(seed), skies.box(0, 0, 8, 8, 256)
     points = skies.galaxies(mask, 12_000, rng, clustered=0.2)
     table = skies.table(points, z=rng.uniform(0.2, 0.8, len(points)))
     cuts = {"far": "z >= 0.5", "near": "z < 0.5", "all": None}
     survey = wt.Survey(mask)
     samples = {name: survey.sample(table, cut=cut, redshift="z") for name, cut in cuts.items()}
-    return wt.measure(samples, (5, 60, 6), cross=[("near", "far"), ("far", "near")], patches=12)
+    return wt.measure(samples, (5, 60, 6), patches=12, **options)
+
+
+@pytest.fixture(scope="module")
+def result():
+    return halves_and_whole(2, cross=[("near", "far"), ("far", "near")])
 
 
 def test_it_can_be_inverted_and_knows_of_shared_galaxies(result):
@@ -117,6 +121,12 @@ def test_it_can_be_inverted_and_knows_of_shared_galaxies(result):
     np.testing.assert_allclose(
         result["near", "far"].covariance, result.covariance[18:, 18:], rtol=0.02, atol=1e-8
     )
+
+
+def test_the_hybrid_keeps_the_correlation_of_shared_galaxies():
+    """Its added variance scatters one survey's coefficient by 0.03."""
+    mean = np.mean([halves_and_whole(seed).covariance for seed in range(4)], axis=0)
+    assert mean[0, 12] / np.sqrt(mean[0, 0] * mean[12, 12]) == pytest.approx(0.5, abs=0.07)
 
 
 def test_sacc_returns_what_was_written(result, tmp_path):
