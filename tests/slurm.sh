@@ -89,5 +89,6 @@ start slurmctld -D -c
 start slurmd -D
 await node_is_idle
 
-# Snakemake can hang on a cluster that does not answer, and then ignores SIGTERM.
-timeout --kill-after 10 400 "$@"
+# Snakemake can hang on a cluster that does not answer, and then ignores SIGTERM. The limit is
+# three times what the test takes on a slow and busy machine.
+timeout --kill-after 10 1200 "$@"
