@@ -16,7 +16,7 @@ demo: install
 
 # Two workers fill the cores, so further threads would only spin.
 test: install
-	OMP_NUM_THREADS=1 .venv/bin/pytest -q -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 .venv/bin/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
 # Needs root and Debian's SLURM: see docs/clusters.md.
 test-slurm: install

@@ -8,6 +8,13 @@ from hypothesis import settings
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
 
+LONGEST = {"test_workflow", "test_release", "test_api", "test_report"}
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that the workers finish together."""
+    items.sort(key=lambda item: item.path.stem not in LONGEST)
+
 
 @pytest.fixture
 def rng():

@@ -35,7 +35,8 @@ if sys.orig_argv[-1].endswith(".patches.py") and not marker.exists():
 
 @pytest.fixture(scope="module")
 def cluster_run(tmp_path_factory):
-    run, hooks = Run(tmp_path_factory.mktemp("slurm"), CONFIG), tmp_path_factory.mktemp("hooks")
+    run = Run(tmp_path_factory.mktemp("slurm"), CONFIG, cold=True)
+    hooks = tmp_path_factory.mktemp("hooks")
     (hooks / "sitecustomize.py").write_text(KILL_ONCE)
     run.env["PYTHONPATH"] = os.pathsep.join([str(hooks), str(ROOT / "src")])
     run.snakemake(*ON_CLUSTER, TARGET)

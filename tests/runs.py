@@ -5,23 +5,22 @@ import re
 import shutil
 import subprocess
 import sys
-from functools import cache
 from pathlib import Path
 
-import healpy as hp
-import numpy as np
-import pandas as pd
-import reference
+import warm
 import yaml
 
 ROOT = Path(__file__).parents[1]
 
 
 class Run:
-    """A working folder with a config."""
+    """A working folder with a config.
 
-    def __init__(self, folder, config):
-        self.folder, self.config, self.env = folder, config, dict(os.environ)
+    A `cold` run starts Snakemake and each job as a user's does, in a new interpreter.
+    """
+
+    def __init__(self, folder, config, cold=False):
+        self.folder, self.config, self.cold, self.env = folder, config, cold, dict(os.environ)
         self.results = folder / "results" / config["name"]
 
     def copy_code(self):
@@ -29,40 +28,37 @@ class Run:
         shutil.copytree(ROOT / "src", self.folder / "src")
         self.env["PYTHONPATH"] = str(self.folder / "src")
 
-    def command(self, *arguments, changes=None):
-        """Write the config, and give the command that runs it."""
+    def options(self, changes=None):
+        """Write the config, and give the options that run it."""
         settings = yaml.safe_dump(self.config | (changes or {}), sort_keys=False)
         (self.folder / "config.yaml").write_text(settings)
         options = ["--snakefile", ROOT / "Snakefile", "--configfile", "config.yaml"]
-        options += ["--workflow-profile", ROOT / "profiles/default", "--cores", "2"]
-        return [sys.executable, "-m", "snakemake", *options, *arguments]
+        return [*options, "--workflow-profile", ROOT / "profiles/default", "--cores", "2"]
+
+    def command(self, *arguments, changes=None):
+        return [sys.executable, "-m", "snakemake", *self.options(changes), *arguments]
 
     def snakemake(self, *arguments, changes=None, check=True):
-        done = subprocess.run(
-            self.command(*arguments, changes=changes),
-            cwd=self.folder,
-            env=self.env,
-            text=True,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
-        assert (done.returncode == 0) == check, done.stdout[-5000:]
-        return done.stdout
+        if self.cold:
+            done = subprocess.run(
+                self.command(*arguments, changes=changes),
+                cwd=self.folder,
+                env=self.env,
+                text=True,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+            )
+            status, output = done.returncode, done.stdout
+        else:
+            arguments = [*self.options(changes), *arguments]
+            status, output = warm.snakemake(arguments, self.folder, self.env)
+        assert (status == 0) == check, output[-5000:]
+        return output
 
     def planned(self, *targets, changes=None):
         """The rules with a script that a run would execute."""
         plan = self.snakemake("--dry-run", *targets, changes=changes)
         return set(re.findall(r"^\w*rule (\w+):\n(?:    .*\n)*?    output:", plan, re.MULTILINE))
-
-
-@cache
-def exact_2dflens(folder):
-    frames = (pd.read_parquet(folder / f"{name}.parquet") for name in ("galaxies", "randoms"))
-    points = [
-        (hp.ang2vec(f.RA.values, f.Dec.values, lonlat=True), f.wei.to_numpy(float, copy=True))
-        for f in frames
-    ]
-    return reference.points_w(*points, np.geomspace(3, 300, 31))
 
 
 SMALL_SOM = {"size": 15, "clusters": 20}

@@ -1,10 +1,10 @@
+import healpy as hp
 import numpy as np
 import pandas as pd
 import pytest
 import reference
 import skies
 from astropy.table import Table
-from runs import exact_2dflens
 
 import wtheta as wt
 from wtheta.cli import main
@@ -107,4 +107,9 @@ def test_2dflens_matches_exact_weighted_counts(real_data, tmp_path):
     ]
     assert main(["measure", *map(str, arguments)]) == 0
     table = Table.read(out)
-    assert np.abs((table["w"] - exact_2dflens(folder)) / table["w_err"]).max() < 0.1
+    points = [
+        (hp.ang2vec(f.RA.values, f.Dec.values, lonlat=True), f.wei.to_numpy(float, copy=True))
+        for f in (pd.read_parquet(folder / f"{name}.parquet") for name in ("galaxies", "randoms"))
+    ]
+    exact = reference.points_w(*points, np.geomspace(3, 300, 31))
+    assert np.abs((table["w"] - exact) / table["w_err"]).max() < 0.1

@@ -82,7 +82,8 @@ def test_w_waits_for_validation_only_if_it_is_fitted(tmp_path):
 
 
 def test_a_second_run_has_nothing_to_do(run):
-    assert not run.planned()
+    """In a new interpreter, whose sets have another order."""
+    assert not Run(run.folder, CONFIG, cold=True).planned()
 
 
 @pytest.mark.parametrize(
