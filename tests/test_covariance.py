@@ -13,6 +13,7 @@ import wtheta as wt
 from wtheta import theory
 from wtheta.clustering.estimator import Measurement
 from wtheta.covariance.analytic import Analytic, Kinship
+from wtheta.covariance.joint import with_excess
 from wtheta.simulate.lognormal import Fields
 from wtheta.sky.maps import Footprint
 from wtheta.sky.pixels import ARCMIN, pixel_area
@@ -123,10 +124,11 @@ def test_it_can_be_inverted_and_knows_of_shared_galaxies(result):
     )
 
 
-def test_the_hybrid_keeps_the_correlation_of_shared_galaxies():
-    """Its added variance scatters one survey's coefficient by 0.03."""
-    mean = np.mean([halves_and_whole(seed).covariance for seed in range(4)], axis=0)
-    assert mean[0, 12] / np.sqrt(mean[0, 0] * mean[12, 12]) == pytest.approx(0.5, abs=0.07)
+def test_an_equal_excess_keeps_the_correlation_of_two_samples():
+    analytic, w = np.kron([[4, 1], [1, 1]], np.eye(3)), np.zeros(3)
+    measured = [Measurement(BINS, w, np.array([w, w]), 3 * v * np.eye(3)) for v in (4, 1)]
+    hybrid = with_excess(analytic, measured)
+    np.testing.assert_allclose(hybrid[analytic > 0], 3 * analytic[analytic > 0])
 
 
 def test_sacc_returns_what_was_written(result, tmp_path):
