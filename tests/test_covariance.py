@@ -94,19 +94,15 @@ def test_the_hybrid_covers_the_scatter_of_clumps_and_the_gaussian_does_not():
     assert gaussian[:3].mean() < 0.85 < hybrid[:3].mean() < 1.15
 
 
-def halves_and_whole(seed, **options):
-    rng, mask = np.random.default_rng(seed), skies.box(0, 0, 8, 8, 256)
+@pytest.fixture(scope="module")
+def result():
+    rng, mask = np.random.default_rng(2), skies.box(0, 0, 8, 8, 256)
     points = skies.galaxies(mask, 12_000, rng, clustered=0.2)
     table = skies.table(points, z=rng.uniform(0.2, 0.8, len(points)))
     cuts = {"far": "z >= 0.5", "near": "z < 0.5", "all": None}
     survey = wt.Survey(mask)
     samples = {name: survey.sample(table, cut=cut, redshift="z") for name, cut in cuts.items()}
-    return wt.measure(samples, (5, 60, 6), patches=12, **options)
-
-
-@pytest.fixture(scope="module")
-def result():
-    return halves_and_whole(2, cross=[("near", "far"), ("far", "near")])
+    return wt.measure(samples, (5, 60, 6), cross=[("near", "far"), ("far", "near")], patches=12)
 
 
 def test_it_can_be_inverted_and_knows_of_shared_galaxies(result):
