@@ -38,6 +38,8 @@ NSIDE, CLONES, FEW = 1024, 10, 4
 EDGES = ANGLES.edges[np.flatnonzero(ANGLES.judged)[0] :][: ANGLES.judged.sum() + 1]
 BANDS = [2, 50, 100, 200, 400]
 
+treecorr.set_max_omp_threads(1)  # More would hang a forked worker.
+
 
 def counts(ra: np.ndarray, dec: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     pixels = hp.ang2pix(NSIDE, ra, dec, nest=True, lonlat=True)
@@ -47,11 +49,9 @@ def counts(ra: np.ndarray, dec: np.ndarray, weights: np.ndarray | None = None) -
 def contrast(data: np.ndarray, randoms: np.ndarray) -> treecorr.Catalog:
     """Whose weighted correlation is Landy–Szalay's."""
     used = randoms > 0
-    xyz = sky(False).tracers.grid.xyz[used]
+    ra, dec = sky_angles(sky(False).tracers.grid.xyz[used])
     delta = data[used] / randoms[used] * randoms.sum() / data.sum() - 1
-    # Without the vectors TreeCorr would find them on all cores, which hangs a forked worker.
-    place = dict(zip(("ra", "dec", *"xyz"), (*sky_angles(xyz), *xyz.T), strict=True))
-    return treecorr.Catalog(**place, **DEGREES, allow_xyz=True, k=delta, w=randoms[used])
+    return treecorr.Catalog(ra=ra, dec=dec, **DEGREES, k=delta, w=randoms[used])
 
 
 def correlation(*catalogues: treecorr.Catalog) -> np.ndarray:
@@ -64,7 +64,7 @@ def correlation(*catalogues: treecorr.Catalog) -> np.ndarray:
         angle_slop=1,
         verbose=0,
     )
-    pairs.process(*catalogues, num_threads=1)
+    pairs.process(*catalogues)
     return pairs.xi
 
 
