@@ -22,6 +22,7 @@ from wtheta.sky.redshifts import Redshifts
 from wtheta.sky.sample import Sample
 
 NSIDE, THETA = 256, (20, 200, 5)
+APART = [Redshifts(np.array([low, low + 0.2]), np.ones(2)) for low in (0.2, 0.8)]
 
 
 def field(rng, slope, footprint):
@@ -103,9 +104,16 @@ def test_a_map_that_holds_real_structure_is_named(sky, check_only, status):
 @pytest.mark.parametrize("strength", [0, 0.15])
 def test_samples_that_are_apart_reveal_a_systematic_without_a_map(sky, strength):
     survey, hidden = sky.survey(), strength * field(sky.rng, -2, sky.footprint)
-    nz = [Redshifts(np.array([low, low + 0.2]), np.ones(2)) for low in (0.2, 0.8)]
-    table, _ = judged([sky.galaxies(survey, hidden, k, nz=nz[k]) for k in range(2)])
+    table, _ = judged([sky.galaxies(survey, hidden, k, nz=APART[k]) for k in range(2)])
     assert list(table[table["kind"] == "sample"]["verdict"]) == ["fail" if strength else "pass"] * 2
+
+
+def test_a_far_more_clustered_partner_is_blamed_and_not_the_size_of_the_sky(sky):
+    survey, further = sky.survey(), (0.4 * field(sky.rng, -1.4, sky.footprint), 0)
+    _, problems = judged([sky.galaxies(survey, further[k], k, nz=APART[k]) for k in range(2)])
+    (check,) = (check for check in problems if "other redshifts" in check.text)
+    assert (check.samples, check.status) == (("b",), "inconclusive")
+    assert "far more clustering" in check.text
 
 
 def test_neighbouring_bins_are_not_apart():

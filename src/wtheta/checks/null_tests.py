@@ -90,6 +90,12 @@ def _follows(rows: Table, kind: str) -> Check:
     status, p = worst(rows["verdict"]), np.fmin(rows["p_trend_after"], rows["p_cross_after"])
     if status == "pass":
         return Check(f"The density does not follow {SUBJECTS[kind]}.", status)
+    if status == "inconclusive" and kind == "sample":
+        text = (
+            f"Some of {SUBJECTS[kind]} have far more clustering or shot noise, so a shared "
+            "systematic of 1σ could hide in their cross-correlation."
+        )
+        return Check(text, status, "More sky would not help. Test against every map that you have.")
     if status == "inconclusive":
         text = (
             f"The sky is too small to tell whether the density follows {SUBJECTS[kind]}: a "
